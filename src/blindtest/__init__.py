@@ -1,0 +1,1 @@
+"""Blind backtests of competing strategies, with the evidence kept in git."""

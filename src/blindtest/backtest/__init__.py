@@ -1,0 +1,1 @@
+"""The main road: predict, grade, record, validate."""

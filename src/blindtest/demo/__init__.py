@@ -1,0 +1,1 @@
+"""A ledger to look at, built from bundled cases through the ordinary code."""

@@ -1,0 +1,1 @@
+"""The files of a ledger: where they lie, how they are written, frozen and checked."""

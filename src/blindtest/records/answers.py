@@ -1,0 +1,156 @@
+"""What a strategy is asked, what it answers, and the attempt that keeps its answers."""
+
+import math
+from collections.abc import Iterable
+from typing import Annotated, Literal, TypeVar
+
+from msgspec import Meta
+
+from blindtest.records.base import Amount, CaseId, Count, Fraction, Id, Pins, Record, digest
+
+Blinding = Literal["enforced", "networked", "unenforced", "attested"]
+BLINDING_LEVELS: tuple[Blinding, ...] = ("enforced", "networked", "unenforced", "attested")
+"""From the strongest to the weakest."""
+
+FailureKind = Literal["timeout", "auth", "quota", "invalid_response", "provider_error", "crash"]
+
+_Number = TypeVar("_Number", int, float)
+
+
+class Question(Record, gc=False):
+    """All that a strategy is told about a case."""
+
+    id: str
+    """Opaque: it derives from the input alone."""
+    input: str
+    source: str | None = None
+    k: int | None = None
+    """Retrieval: how many results to serve."""
+
+
+class Hit(Record):
+    """One result of a search."""
+
+    path: str
+    source: str | None = None
+    lines: tuple[int, int] | None = None
+    """The first and last line of a chunk, counted from 1. None for a whole document."""
+
+
+class Navigation(Record):
+    """The way through a set of flowcharts."""
+
+    charts_opened: Count
+    nodes_visited: Count
+    decisions_made: Count
+
+
+class Answer(Record, tag="answer", gc=False):
+    """A strategy's reply to one question: text, a label, or a ranked list."""
+
+    answer: str | tuple[Hit, ...] = ""
+    confidence: Fraction | None = None
+    abstain: bool = False
+    escalate: bool = False
+    """The strategy hands the case to a person."""
+    borderline: bool = False
+    classification: str | None = None
+    cited: tuple[str, ...] = ()
+    justification: str | None = None
+    chain: tuple[str, ...] = ()
+    """The steps that a person would follow to reach this answer."""
+    path: tuple[str, ...] = ()
+    """The flowchart nodes walked, each as `CHART:NODE`."""
+    navigation: Navigation | None = None
+    component: str | None = None
+    """The attempt that a cascade took this answer from."""
+
+    @property
+    def declined(self) -> bool:
+        return self.abstain or self.escalate
+
+    @property
+    def key(self) -> str:
+        """Equal for equal answers. Grades and overrides are filed under it."""
+        return digest(self.answer, self.abstain, self.escalate)
+
+
+class Failure(Record, tag="failure"):
+    """Why there is no answer. Only the kind and status are kept, since a reply may hold secrets."""
+
+    kind: FailureKind
+    status: int | None = None
+    """The HTTP status or the exit code."""
+
+    @property
+    def key(self) -> str:
+        return digest(None)
+
+
+class Usage(Record, gc=False):
+    """What some work took. What was not measured is None, never 0."""
+
+    seconds: Amount | None = None
+    input_tokens: Count | None = None
+    output_tokens: Count | None = None
+    cost: Amount | None = None
+
+
+class Prediction(Record, gc=False):
+    """How one case came out. A failure is only ever recorded under `--errors-as-wrong`."""
+
+    case: CaseId
+    outcome: Answer | Failure
+    usage: Usage = Usage()
+
+
+class Predictions(Record):
+    """One prediction for each case of the panel, in the panel's order."""
+
+    predictions: tuple[Prediction, ...]
+
+
+class Attempt(Record):
+    """One strategy's pass over one panel."""
+
+    strategy: Id
+    panel: Id
+    number: Annotated[int, Meta(ge=1)]
+    blinding: Blinding
+    recorded: str
+    """When, in UTC."""
+    tool: str
+    """The release of blindtest that recorded it."""
+    pins: Pins
+    sandbox: str | None = None
+    """The back end that confined the user's code."""
+    errors_as_wrong: bool = False
+    components: tuple[str, ...] = ()
+    """The attempts that a cascade was composed of."""
+    corpora: dict[str, str] = {}
+    """Retrieval: the version that each corpus had."""
+
+    @property
+    def id(self) -> str:
+        return f"{self.strategy}__{self.panel}__{self.number}"
+
+
+def weakest(levels: Iterable[Blinding]) -> Blinding:
+    return max(levels, key=BLINDING_LEVELS.index)
+
+
+def total(usages: Iterable[Usage]) -> Usage:
+    """Add up exactly. A figure that no part measured stays None."""
+    parts = list(usages)
+    seconds, cost = _measured(u.seconds for u in parts), _measured(u.cost for u in parts)
+    sent, received = _measured(u.input_tokens for u in parts), _measured(u.output_tokens for u in parts)
+    return Usage(
+        seconds=round(math.fsum(seconds), 6) if seconds else None,
+        input_tokens=sum(sent) if sent else None,
+        output_tokens=sum(received) if received else None,
+        cost=round(math.fsum(cost), 10) if cost else None,
+    )
+
+
+def _measured(values: Iterable[_Number | None]) -> list[_Number]:
+    return [value for value in values if value is not None]

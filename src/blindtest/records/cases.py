@@ -1,0 +1,80 @@
+"""Datasets, their cases, and the panels drawn from them. No outcome is stored in any of these."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from blindtest.records.base import CaseId, Count, Fraction, Id, Record, Task
+
+Split = Literal["dev", "holdout"]
+Scope = Literal["federated", "isolated"]
+
+
+class Corpus(Record):
+    """One source of documents that a retrieval dataset searches."""
+
+    name: str
+    version: str
+    """`git:COMMIT`, `sha256:HASH` over sorted paths and contents, or `declared:TEXT`."""
+    path: str | None = None
+    """The folder, relative to the ledger. None where the documents live in a database."""
+
+
+class Dataset(Record):
+    """What stays the same for every batch of a dataset."""
+
+    id: Id
+    task: Task
+    description: str = ""
+    seed: int = 0
+    """Seeds the hash that puts each case in dev or holdout."""
+    dev_share: Fraction = 0.8
+    corpora: tuple[Corpus, ...] = ()
+
+
+class Case(Record, gc=False):
+    """What was known when a case was opened. A strategy sees only `input` (and a query's `source`)."""
+
+    id: CaseId
+    input: str
+    split: Split
+    family: str | None = None
+    """Cases of one family are not independent: they stay in one split and count as one in a test."""
+    tags: tuple[str, ...] = ()
+    date: Annotated[str, Meta(pattern=r"^\d{4}-\d\d-\d\d$")] | None = None
+    source: str | None = None
+    """Retrieval: the corpus that the query is scoped to."""
+    scope: Scope | None = None
+    author: str | None = None
+    """Retrieval: who wrote the query."""
+
+
+class Cases(Record):
+    """One batch of a dataset."""
+
+    cases: tuple[Case, ...]
+    files: tuple[str, ...] = ()
+    """The names of the files that it was imported from."""
+
+
+class Cohort(Record):
+    """What a panel is made of, by the truth that was newest when it was drawn."""
+
+    size: Count
+    balance: dict[str, Count] = {}
+    """Cases per label, for a verdict task."""
+    weak: Count = 0
+    """Cases whose truth is not strong."""
+    correlated: Count = 0
+    """Cases that share their family with another on the panel."""
+
+
+class Panel(Record):
+    """A frozen list of cases, fixed before anyone answers."""
+
+    id: Id
+    dataset: Id
+    cases: Annotated[tuple[CaseId, ...], Meta(min_length=1)]
+    drawn: str = ""
+    """How the cases were chosen, in words."""
+    cohort: Cohort | None = None

@@ -1,0 +1,62 @@
+"""Corrections. Recorded files never change, so whatever is learned later is an event."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from blindtest.records.base import CaseId, Id, LedgerPath, Record, Sha256, TruthVersion
+from blindtest.records.runs import Grade
+
+
+class Event(Record, kw_only=True, tag_field="kind", tag=str.lower):
+    """Something decided after the fact. Its file is named by its own hash, which is its id."""
+
+    who: str = ""
+    when: str = ""
+    """In UTC. The ledger fills in `who` and `when` as it records the event."""
+    why: str = ""
+    supersedes: tuple[Sha256, ...] = ()
+    """The earlier events that no longer count."""
+
+
+class Override(Event):
+    """A person's grade for an answer. It wins over the judge's in every run with that answer."""
+
+    dataset: Id
+    truth: TruthVersion
+    case: CaseId
+    answer: str
+    """The answer's key."""
+    grade: Grade
+    run: str
+    """The run that the person was looking at."""
+    this_run_only: bool = False
+    """Set where that run's grades were supplied, since they need not follow from the answer."""
+
+
+class Retraction(Event):
+    """A run is withdrawn. It stays on the board with its reason, unranked."""
+
+    run: str
+
+
+class Rewrite(Record):
+    path: LedgerPath
+    old: Sha256
+    new: Sha256
+
+
+class Erasure(Event):
+    """A case's text was removed from these files. Seals and pins keep the old hashes."""
+
+    dataset: Id
+    case: CaseId
+    files: Annotated[tuple[Rewrite, ...], Meta(min_length=1)]
+
+
+class Justification(Event):
+    """A word that `audit` flags in a case is harmless there."""
+
+    dataset: Id
+    case: CaseId
+    term: str

@@ -1,0 +1,55 @@
+"""The files that people write by hand, and the seal that freezes them."""
+
+from typing import Any, Literal
+
+from blindtest.records.base import Count, Id, LedgerPath, Record, Sha256
+
+RankBy = Literal["raw", "gradable"]
+
+
+class Config(Record):
+    """`blindtest.toml`."""
+
+    format: int
+    rank_by: RankBy = "raw"
+    mask: bool = True
+    """Mask addresses, keys and private links on import."""
+    mask_patterns: tuple[str, ...] = ()
+    """More regular expressions to mask, such as customer names."""
+    outcome_words: tuple[str, ...] = ()
+    """More words that give an outcome away, for `audit`."""
+
+
+class Manifest(Record, omit_defaults=False):
+    """What strategies and judges share. The engine that is named checks the settings."""
+
+    engine: str
+    title: str = ""
+    forked_from: Id | None = None
+    settings: dict[str, Any] = {}
+
+
+class StrategyManifest(Manifest):
+    """`strategy.json`. The folder's name is the strategy's id."""
+
+    kind: str = ""
+    """A free label, such as "prompt" or "runbook"."""
+    knowledge_sources: tuple[str, ...] = ()
+    """Where the knowledge came from."""
+
+
+class JudgeManifest(Manifest):
+    """`judge.json`. The folder's name is the judge's id."""
+
+
+class SealedFile(Record):
+    path: LedgerPath
+    sha256: Sha256
+    size: Count
+    executable: bool = False
+
+
+class Seal(Record):
+    """The files that something was frozen with."""
+
+    files: tuple[SealedFile, ...]

@@ -1,0 +1,46 @@
+"""The outcomes. Nothing that answers a case may import this module."""
+
+from typing import Literal
+
+from blindtest.records.base import CaseId, Record, TruthVersion
+
+Quality = Literal["strong", "echo", "weak", "unavailable"]
+"""`echo` repeats the input, as auto-closed tickets do; `weak` is bulk-closed, stale or a mere pointer."""
+
+QUALITIES: tuple[Quality, ...] = ("strong", "echo", "weak", "unavailable")
+
+
+class Target(Record):
+    """A document that was judged for a query. The first of a truth's targets is the primary one."""
+
+    path: str
+    source: str | None = None
+    relevance: int = 1
+    """Zero or less: judged, and not relevant."""
+    line: int | None = None
+    """For an anchor: the line that a result must cover."""
+    opaque: bool = False
+    """`path` is a database id, to be compared exactly."""
+
+
+class Truth(Record, gc=False):
+    """How one case ended."""
+
+    case: CaseId
+    quality: Quality
+    answers: tuple[str, ...] = ()
+    """Any one of these is acceptable."""
+    targets: tuple[Target, ...] = ()
+    basis: str = ""
+    """Why it has this quality, and whether more than a status backs it. Holds no case text."""
+
+    def __post_init__(self) -> None:
+        if self.quality == "unavailable" and (self.answers or self.targets):
+            raise ValueError("an unavailable truth cannot have answers")
+
+
+class Resolutions(Record):
+    """One version of the truth for one batch: an entry for each of its cases."""
+
+    version: TruthVersion
+    truths: tuple[Truth, ...]

@@ -1,0 +1,114 @@
+"""The one protocol behind strategies and judges: settings, a folder of files, and work to do."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import ClassVar, Generic, TypeVar
+
+from blindtest.records.answers import Blinding, Prediction, Usage
+from blindtest.records.base import Record, Task
+from blindtest.runtime.work import In, Out, Work
+
+
+class Settings(Record, kw_only=True):
+    """An engine's settings, as they stand in a manifest. Each engine adds its own."""
+
+    deterministic: bool = True
+    """The same files and input give the same reply, so `validate --replay` may check it."""
+
+    def requests(self) -> tuple[str, ...]:
+        """What this machine's owner must grant first.
+
+        `mount:PATH`, `python:PATH`, `env:NAME`, `network`, `host:ORIGIN` or `key:NAME@ORIGIN`.
+        """
+        return ()
+
+    def components(self) -> tuple[str, ...]:
+        """The attempts or strategies whose predictions the engine is built on."""
+        return ()
+
+    def model_name(self) -> str | None:
+        """The language model that it calls."""
+        return None
+
+    def scaffold(self, task: Task) -> dict[str, str]:
+        """The files that `new` writes, by path, so that the folder runs as it is."""
+        return {}
+
+
+@dataclass(frozen=True)
+class Confinement:
+    """What the user's code is kept away from."""
+
+    sandbox: bool
+    """False only under `--no-sandbox`."""
+    hidden: tuple[Path, ...] = ()
+    """What must stay out of reach even inside an allowed folder: the ledger, `.git`, exports."""
+    canary: Path | None = None
+    """A file beside the truth, for the probe to try."""
+    base: Path = Path()
+    """The folder that relative mounts start from."""
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """All that an engine is handed. What its settings request has been granted."""
+
+    name: str
+    """`strategies/ID` or `judges/ID`, for messages."""
+    files: Path
+    """A private copy of exactly the frozen files."""
+    task: Task
+    cache: Path
+    """A folder for indexes and replies, which may be deleted at any time."""
+    confinement: Confinement
+    repeat: int | None = 1
+    """Part of the key of a cached reply. None bypasses the cache."""
+    corpora: Mapping[str, Path] = field(default_factory=dict)
+    components: Mapping[str, "Component"] = field(default_factory=dict)
+    """By the names in `Settings.components`."""
+    note: Callable[[str], None] = lambda text: None
+    """Tells the user something."""
+
+
+@dataclass(frozen=True)
+class Component:
+    """A recorded attempt, as an engine may see it."""
+
+    attempt: str
+    blinding: Blinding
+    predictions: Mapping[str, Prediction]
+    """By question id, which also stands in each prediction's `case`."""
+
+
+S = TypeVar("S", bound=Settings)
+
+
+class Engine(ABC, Generic[S, In, Out]):
+    """Turns questions into answers, or items into rulings.
+
+    Building one checks all that can be checked before the first call, and raises `InputError`.
+    """
+
+    settings_type: ClassVar[type[Settings]]
+    tasks: ClassVar[tuple[Task, ...]] = ("diagnosis", "verdict", "retrieval")
+
+    blinding: Blinding = "enforced"
+    """The level that the work earned, read once it is done."""
+    sandbox: str | None = None
+    """The back end that confined the user's code."""
+    jobs: int = 1
+    """How many calls run at once, unless the user says."""
+
+    def __init__(self, settings: S, surroundings: Surroundings) -> None:
+        self.settings = settings
+        self.surroundings = surroundings
+
+    @abstractmethod
+    def run(self, work: Work[In, Out]) -> None:
+        """Drive `work` until it is finished. Must also work inside a running event loop."""
+
+    def estimate(self, items: Sequence[In]) -> Usage:
+        """About what these items would take, found without a call."""
+        return Usage()

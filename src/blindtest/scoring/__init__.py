@@ -1,0 +1,1 @@
+"""All that stands on the board, as pure functions of records."""

@@ -1,0 +1,1 @@
+"""Indexes over a strategy's knowledge or a corpus."""

@@ -1,0 +1,5 @@
+"""The release of the tool, and the version of the files that it writes."""
+
+__version__ = "0.1.0"
+
+FORMAT = 1
