@@ -1,0 +1,132 @@
+"""A folder of documents: which files it holds, their text, and the version that pins it."""
+
+import codecs
+import hashlib
+import os
+import subprocess
+from pathlib import Path
+
+from blindtest.errors import InputError
+
+_LITTER = frozenset({".git", ".blindtest", "__pycache__", ".DS_Store", "Thumbs.db"})
+# UTF-32 comes first, because its little-endian mark starts with that of UTF-16.
+_MARKS = (
+    ("utf-32", (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)),
+    ("utf-16", (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)),
+)
+_SNIFF = 8192
+_MULTIBYTE_OR_CYRILLIC = ["cp932", "euc_jp", "gb18030", "big5", "cp949", "cp1251", "koi8_r", "cp1253"]
+
+
+def documents(folder: Path) -> list[str]:
+    """The sorted paths of a folder's files, without git's own or links that lead out of it."""
+    if not folder.is_dir():
+        raise InputError(f"{folder}: no such folder of documents. Check the path.")
+    root = folder.resolve()
+    return sorted(_walk(root))
+
+
+def _walk(root: Path) -> list[str]:
+    found, waiting = [], [""]
+    while waiting:
+        prefix = waiting.pop()
+        for entry in _entries(root / prefix):
+            if entry.is_dir(follow_symlinks=False):
+                waiting.append(f"{prefix}{entry.name}/")
+            elif entry.is_file(follow_symlinks=False) or _links_within(Path(entry), root):
+                found.append(prefix + entry.name)
+    return found
+
+
+def _entries(folder: Path) -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(folder) as listing:
+            entries = [entry for entry in listing if entry.name not in _LITTER]
+    except OSError as error:
+        raise _unreadable(folder, error) from None
+    for entry in entries:
+        if (shown := os.fsencode(entry.name).decode(errors="replace")) != entry.name:
+            raise InputError(f'{folder}: the name "{shown}" is not UTF-8. Rename it.')
+    return entries
+
+
+def _links_within(link: Path, root: Path) -> bool:
+    target = Path(os.path.realpath(link))
+    return (
+        target.is_relative_to(root) and _LITTER.isdisjoint(target.relative_to(root).parts) and link.is_file()
+    )
+
+
+def _unreadable(path: Path, error: OSError) -> InputError:
+    return InputError(f"{path}: cannot be read ({error.strerror}). Fix that, or move it out of the folder.")
+
+
+def read_text(path: Path) -> str | None:
+    """A file's text with LF line ends, or None when it is binary."""
+    try:
+        with path.open("rb") as file:
+            head = file.read(_SNIFF)
+            wide = next((name for name, marks in _MARKS if head.startswith(marks)), None)
+            if not wide and (b"\0" in head or head.startswith(b"%PDF-")):
+                return None
+            data = head + file.read()
+    except OSError as error:
+        raise _unreadable(path, error) from None
+    text = data.decode(wide, errors="replace") if wide else _decode(data)
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _decode(data: bytes) -> str:
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        pass
+    # Western text has few bytes outside ASCII, and is the kind that detection gets wrong.
+    if len(data.decode("ascii", errors="ignore")) < 0.75 * len(data):
+        from charset_normalizer import from_bytes
+
+        if guess := from_bytes(data, cp_isolation=_MULTIBYTE_OR_CYRILLIC).best():
+            return str(guess)
+    return data.decode("cp1252", errors="replace")
+
+
+def version_of(folder: Path) -> str:
+    """`git:COMMIT` for a clean repository of its own, else `sha256:HASH` over paths and contents.
+
+    A folder inside a larger repository is hashed, or it would drift with every commit around it.
+    """
+    paths = documents(folder)
+    if commit := _clean_commit(folder):
+        return f"git:{commit}"
+    whole = hashlib.sha256()
+    for path in paths:
+        try:
+            content = (folder / path).read_bytes()
+        except OSError as error:
+            raise _unreadable(folder / path, error) from None
+        # A checkout with `core.autocrlf` holds the same documents.
+        content = content if b"\0" in content[:_SNIFF] else content.replace(b"\r\n", b"\n")
+        whole.update(path.encode() + b"\0" + hashlib.sha256(content).digest())
+    return f"sha256:{whole.hexdigest()}"
+
+
+def _clean_commit(folder: Path) -> str | None:
+    """Ignored files are searched like any other, so they count as changes."""
+    if not (folder / ".git").exists():
+        return None
+    changes = _git(folder, "status", "--porcelain", "-z", "--ignored", "--untracked-files=all")
+    if changes is None or any(_LITTER.isdisjoint(row[3:].split("/")) for row in changes.split("\0") if row):
+        return None
+    commit = _git(folder, "rev-parse", "--verify", "HEAD")
+    return commit and commit.strip()
+
+
+def _git(folder: Path, *words: str) -> str | None:
+    # Inside a git hook, these variables point at the hook's repository and not at this one.
+    env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    command = ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "--git-dir=.git", *words]
+    try:
+        done = subprocess.run(command, cwd=folder, env=env, capture_output=True, check=True)
+    except (OSError, subprocess.CalledProcessError):
+        return None
+    return os.fsdecode(done.stdout)

@@ -1,0 +1,26 @@
+"""The one key on which paths are compared."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from unicodedata import normalize
+
+
+def path_key(path: str) -> str:
+    """Lower case, forward slashes, no leading `./` and no trailing `.md`: `./FOO.MD` is `foo`."""
+    # macOS lists names with their accents decomposed, while people type them composed.
+    parts = normalize("NFC", path).lower().replace("\\", "/").split("/")
+    start = next((place for place, part in enumerate(parts) if part != "."), 0)
+    return "/".join(parts[start:]).removesuffix(".md")
+
+
+def by_key(paths: Iterable[str]) -> dict[str, list[str]]:
+    """The paths under each key. More than one is a collision: no result can tell them apart."""
+    grouped = defaultdict(list)
+    for path in paths:
+        grouped[path_key(path)].append(path)
+    return dict(grouped)
+
+
+def collisions(paths: Iterable[str]) -> list[list[str]]:
+    """The groups of paths that collapse to one key."""
+    return [group for group in by_key(paths).values() if len(group) > 1]

@@ -1,0 +1,102 @@
+"""What is searched for: the words of a text, and the identifiers in it."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal, Protocol
+from unicodedata import normalize
+
+from blindtest.errors import InputError
+
+if TYPE_CHECKING:
+    from tantivy import TextAnalyzer
+
+Language = Literal[
+    "arabic", "danish", "dutch", "english", "finnish", "french", "german", "greek", "hungarian",
+    "italian", "norwegian", "portuguese", "romanian", "russian", "spanish", "swedish", "tamil", "turkish",
+]  # fmt: skip
+
+_MAX_TOKEN_BYTES = 200
+# Thai and Lao, Myanmar, Khmer, kana, Han, and Hangul, whose words carry their particles.
+_UNSPACED = re.compile(
+    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
+    "\U00020000-\U000323af]+"
+)
+_NAME = re.compile(r"[A-Za-z0-9_]+(?:(?:::|[./\\-])[A-Za-z0-9_]+)*")
+_MARK_OF_AN_IDENTIFIER = re.compile(
+    r"""
+      [A-Za-z0-9]_ | _[A-Za-z0-9]           # snake_case, A_CONSTANT
+    | [a-z][A-Z] | [A-Z]{2}[a-z]{2}         # camelCase, HTTPError
+    | ^0[xX][0-9a-fA-F]+$                   # hex
+    | ^(?=.*\d)(?=.*[a-f])[0-9a-f-]{7,}$    # a hash
+    | ^[A-Z]+-?\d{3,}$ | ^[A-Z]{2,}-\d      # E1101, ORA-00942
+    | ^[A-Z][A-Z0-9]{4,}$                   # ENOENT
+    | \w\w\.[A-Za-z] | :: | [/\\].*[/\\]    # a file, a qualified name, a path
+    """,
+    re.VERBOSE,
+)
+
+
+class Tokeniser(Protocol):
+    """Python prepares a text and tantivy cuts it. The `repr` is part of an index's key in the cache."""
+
+    @property
+    def analyzer(self) -> "TextAnalyzer": ...
+
+    def prepare(self, text: str) -> str: ...
+
+
+@dataclass(frozen=True)
+class Words:
+    """Words in any script, whatever their case. Calling it on a text gives the terms that BM25 sees."""
+
+    stem: Language | None = None
+    stop_words: Language | None = None
+
+    def __call__(self, text: str) -> list[str]:
+        return self.analyzer.analyze(self.prepare(text))
+
+    def prepare(self, text: str) -> str:
+        if text.isascii():
+            return text.lower()
+        return _UNSPACED.sub(_characters_and_pairs, normalize("NFKC", text).lower())
+
+    @cached_property
+    def analyzer(self) -> "TextAnalyzer":
+        from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
+
+        builder = TextAnalyzerBuilder(Tokenizer.simple()).filter(Filter.remove_long(_MAX_TOKEN_BYTES))
+        if self.stop_words:
+            try:
+                builder = builder.filter(Filter.stopword(self.stop_words))
+            except ValueError:
+                raise InputError(
+                    f'There are no stop words for {self.stop_words}. Unset "stop_words".'
+                ) from None
+        return (builder.filter(Filter.stemmer(self.stem)) if self.stem else builder).build()
+
+
+def _characters_and_pairs(run: re.Match[str]) -> str:
+    """With no spaces to go by, pairs stand in for words, and single characters for the shortest ones."""
+    text = run[0]
+    return f" {' '.join(text)} {' '.join(map(str.__add__, text, text[1:]))} "
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """Names and the signs that join them, exactly as written, so that an identifier is a phrase of them."""
+
+    def prepare(self, text: str) -> str:
+        return text
+
+    @cached_property
+    def analyzer(self) -> "TextAnalyzer":
+        from tantivy import TextAnalyzerBuilder, Tokenizer
+
+        return TextAnalyzerBuilder(Tokenizer.regex(r"[A-Za-z0-9_]+|[./\\:-]")).build()
+
+
+def identifiers(text: str) -> list[str]:
+    """The tokens that can be matched exactly: snake_case, camelCase, paths, hex, codes and constants."""
+    names = dict.fromkeys(_NAME.findall(text))
+    return [name for name in names if len(name) < _MAX_TOKEN_BYTES and _MARK_OF_AN_IDENTIFIER.search(name)]
