@@ -1,0 +1,40 @@
+"""Dev or holdout: decided for each case alone, so that adding cases never moves an old one."""
+
+import hashlib
+import math
+from collections.abc import Sequence
+
+from blindtest.records.cases import Case, Split
+
+SPLIT_NAMES: dict[str, Split] = {
+    **dict.fromkeys(("dev", "development", "train", "training", "validation", "valid", "val"), "dev"),
+    **dict.fromkeys(("holdout", "hold-out", "heldout", "held-out", "test", "testing"), "holdout"),
+}
+"""What an imported split column may say."""
+
+
+def position(key: str, seed: int) -> float:
+    """Where the seeded hash puts a key, from 0 to 1."""
+    hashed = hashlib.sha256(f"{seed}:{key}".encode()).digest()
+    return int.from_bytes(hashed[:8], "big") / 2**64
+
+
+def split_of(key: str, seed: int = 0, dev_share: float = 0.8) -> Split:
+    """The split of a case, whose key is its family if it has one, and else its id."""
+    return "dev" if position(key, seed) < dev_share else "holdout"
+
+
+def lopsided(cases: Sequence[Case], dev_share: float) -> str | None:
+    """A warning, if one side is empty or holds under half or over one and a half times its share."""
+    holdout = sum(case.split == "holdout" for case in cases)
+    dev = len(cases) - holdout
+    smaller, share = (holdout, 1 - dev_share) if dev_share >= 0.5 else (dev, dev_share)
+    expected = share * len(cases)
+    if not expected or (dev and holdout and math.isclose(smaller, expected, abs_tol=expected / 2)):
+        return None
+    families = {case.family for case in cases if case.family}
+    cause = f" A family stays on one side, and there are {len(families):,}." if families else ""
+    return (
+        f"The split is lopsided: {dev:,} dev and {holdout:,} holdout, "
+        f"against a target of {dev_share:.0%} dev.{cause}"
+    )

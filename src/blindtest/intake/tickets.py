@@ -1,0 +1,73 @@
+"""Telling ticket numbers (HIVE-12, #345, PR 67) from error codes, standards and stack frames."""
+
+import re
+from collections.abc import Collection, Iterable
+
+REDACTED = "[redacted]"
+
+_PROJECT = r"[A-Z][A-Z0-9_]{0,15}+"
+_KEY = re.compile(rf"(?<![A-Za-z0-9])({_PROJECT})-\d{{1,8}}+(?![A-Za-z0-9])")
+_BROWSED = re.compile(rf"/browse/({_PROJECT})-\d")
+_HASH = re.compile(r"#\d{1,8}+(?![\w-]|\.\d)")
+_NAMED = re.compile(
+    r"\b((?i:ticket|issue|pull request|merge request|bug)(?i: (?:no\.?|number|id))?:? (?=\d\d)|PR[ -]?|MR !?)"
+    r"\d{1,10}+(?![\w%-]|[.,:/]\d| (?:times|days|hours|minutes|seconds)\b)"
+)
+_NAMED_HINTS = ("icket", "ssue", "equest", "ug ", "ug:", "PR", "MR", "TICKET", "ISSUE", "BUG")
+
+_TICKET_CUE = re.compile(
+    r"\b(?:ticket|issue|jira|bug|pr|case|see|see also|ref|dup(?:e|licate)? of|duplicates|fixes|closes"
+    r"|(?:fixed|tracked|introduced|reported) (?:by|in|as)|related to|blocked by|follow-?up (?:to|of|on))"
+    r"[ :#(\[]{1,3}$",
+    re.I,
+)
+_CODES = re.compile(r"CVE|CWE|ORA|TNS|PLS|E|ERR\w*|\w+ERR(?:OR)?|SQL\w*|HTTP|UTF|SHA|AES|ISO|RFC|PEP|TLS|GPT")
+_COUNTED = re.compile(
+    r"(?:\b(?:error|errno|code|line|row|column|step|attempt|retry|try|thread|worker|frame|build|version|item"
+    r"|option|node|task|stage|rank|gpu|cpu|core|argument|parameter|smp)\W{0,2}"
+    r"|(?:color|background|fill|stroke)\W{1,3}|[\w&#\"'=])$",
+    re.I,
+)
+_REPOSITORY = re.compile(r"(?:[\w-]/[\w.-]{1,40}|\b(?:PR|GH|issue|ticket|bug))$", re.I)
+_FRAME = re.compile(r" +(?:0x|/|\{main\}|prio=|daemon |[\w:.>\\-]{1,200}+ ?\()")
+
+
+def projects_in(ids: Iterable[str], texts: Iterable[str]) -> set[str]:
+    """The tracker's project keys, as its own ids and its links show them."""
+    projects = {match[1] for case in ids if (match := _KEY.fullmatch(case))}
+    projects.update(key for text in texts if "/browse/" in text for key in _BROWSED.findall(text))
+    return projects
+
+
+def redact_tickets(text: str, projects: Collection[str] = ()) -> tuple[str, int]:
+    """The text without its ticket and pull-request numbers, and how many there were."""
+
+    def key(match: re.Match[str]) -> str:
+        is_cued = _TICKET_CUE.search(_before(match)) and not _CODES.fullmatch(match[1])
+        return REDACTED if match[1] in projects or is_cued else match[0]
+
+    already = text.count(REDACTED)
+    if "-" in text:
+        text = _KEY.sub(key, text)
+    if "#" in text:
+        text = _HASH.sub(lambda match: REDACTED if _is_ticket(match) else match[0], text)
+    if any(map(text.__contains__, _NAMED_HINTS)):
+        text = _NAMED.sub(rf"\1{REDACTED}", text)
+    return text, text.count(REDACTED) - already
+
+
+def without_keys(text: str) -> str:
+    """A form of an input that is the same whichever projects were known when it was masked."""
+    return _KEY.sub(REDACTED, text)
+
+
+def _is_ticket(number: re.Match[str]) -> bool:
+    before = _before(number)
+    if _REPOSITORY.search(before):
+        return True
+    is_frame = len(number[0]) <= 4 and _FRAME.match(number.string, number.end())
+    return not (is_frame or number[0].startswith("#0") or _COUNTED.search(before))
+
+
+def _before(match: re.Match[str]) -> str:
+    return match.string[max(0, match.start() - 48) : match.start()]
