@@ -1,0 +1,17 @@
+"""How much is read. Each limit is well above real exports, and is stated in docs/files.md."""
+
+from blindtest.errors import InputError
+
+MIB = 1024 * 1024
+
+FILE_BYTES = 1024 * MIB
+CELL_CHARACTERS = 10_000_000
+NESTING = 100
+UNPACKED_BYTES = 1024 * MIB
+SHEET_CELLS = 50_000_000
+
+
+def cell_too_long(place: str) -> InputError:
+    return InputError(
+        f"{place}: a cell is over the limit of {CELL_CHARACTERS:,} characters. Shorten it or leave it out."
+    )

@@ -1,0 +1,150 @@
+"""JSON in the shapes that exports take: a list, pages of lists, a wrapped list, or an object a line."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from blindtest.errors import InputError, some, suggest
+from blindtest.tables import limits
+from blindtest.tables.decoding import tidy
+from blindtest.tables.grids import matches
+from blindtest.tables.table import Row, Table
+
+# Files joined end to end may each bring a byte-order mark; RFC 7464 puts 0x1E before each record.
+_BETWEEN = re.compile(r"[\s,\ufeff\x1e]*")
+_PAGE_KEYS = ("items", "issues", "tickets", "results", "data", "nodes", "value")
+
+
+def read_objects(name: str, text: str, key: str | None, expect: Sequence[str]) -> Table:
+    """`key` chooses among several lists in one object."""
+    lines, documents = zip(*read_documents(name, text), strict=True)
+    notes = []
+    if all(isinstance(document, dict) for document in documents):
+        key = _wrapped_list(name, documents, key, expect)
+        if key is None:
+            counted_in = f"{name}, line"
+            return _table(name, [Row(counted_in, *pair) for pair in zip(lines, documents, strict=True)])
+        notes.append(f'{name}: read the list under "{key}".')
+        documents = tuple(dict(_lists(document)).get(key, []) for document in documents)
+    elif strays := [line for line, each in zip(lines, documents, strict=True) if _is_stray(each, documents)]:
+        raise InputError(
+            f"{name}, line {strays[0]}: this is not the same kind of record as the rest. "
+            "Give one list of objects, or one object on each line."
+        )
+    return _table(name, _items(name, documents), *notes)
+
+
+def read_documents(name: str, text: str) -> Iterator[tuple[int, Any]]:
+    """Each JSON value in the text, with the line where it starts."""
+    # pandas and Python write a missing number as NaN.
+    decoder = json.JSONDecoder(object_pairs_hook=_object, parse_constant=lambda _: None)
+    line, start, end = 1, 0, 0
+    while (gap := _BETWEEN.match(text, end)) and gap.end() < len(text):
+        line, start = line + text.count("\n", start, gap.end()), gap.end()
+        try:
+            value, end = decoder.raw_decode(text, start)
+            yield line, _checked(value, 1)
+        except json.JSONDecodeError as error:
+            raise _not_json(name, error) from None
+        except RecursionError:
+            raise InputError(
+                f"{name}, line {line}: nested deeper than the limit of {limits.NESTING} levels. "
+                "Export only the fields that you need."
+            ) from None
+        except OverflowError:
+            raise limits.cell_too_long(f"{name}, line {line}") from None
+        except KeyError as error:
+            raise InputError(
+                f"{name}, line {line}: an object that starts here or below has the key "
+                f"{some(error.args)} twice. Keep one."
+            ) from None
+        except ValueError:
+            raise InputError(f"{name}, line {line}: a number is too long. Put it in quotes.") from None
+
+
+def _not_json(name: str, error: json.JSONDecodeError) -> InputError:
+    is_cut = not error.doc[error.pos :].strip() or error.msg.startswith("Unterminated")
+    fix = "The file seems cut short: export it again" if is_cut else "Mend it there, or export it again"
+    problem = error.msg.removesuffix(" at").removesuffix(" starting").lower()
+    return InputError(f"{name}, line {error.lineno}, column {error.colno}: not valid JSON ({problem}). {fix}.")
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A repeated key is refused, where `json` would keep the last value and say nothing."""
+    value = dict(pairs)
+    if len(value) < len(pairs):
+        raise KeyError(Counter(key for key, _ in pairs).most_common(1)[0][0])
+    return value
+
+
+def _checked(value: Any, depth: int) -> Any:
+    """The value with its text tidied, if it is within the limits."""
+    if isinstance(value, str):
+        if len(value) > limits.CELL_CHARACTERS:
+            raise OverflowError
+        return tidy(value)
+    if not isinstance(value, dict | list):
+        return value
+    if depth > limits.NESTING:
+        raise RecursionError
+    if isinstance(value, list):
+        return [_checked(item, depth + 1) for item in value]
+    return {key if key.isascii() else tidy(key): _checked(item, depth + 1) for key, item in value.items()}
+
+
+def _is_stray(document: object, documents: Sequence[object]) -> bool:
+    return not isinstance(document, dict if isinstance(documents[0], dict) else list)
+
+
+def _lists(document: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, list[Any]]]:
+    """Every list of objects in an object, by its dotted name."""
+    for key, value in document.items():
+        if isinstance(value, dict):
+            yield from _lists(value, f"{prefix}{key}.")
+        elif isinstance(value, list) and value and isinstance(value[0], dict):
+            yield prefix + key, value
+
+
+def _wrapped_list(
+    name: str, documents: Sequence[dict[str, Any]], chosen: str | None, expect: Sequence[str]
+) -> str | None:
+    """The name of the list that holds the rows, or None where the objects are themselves the rows."""
+    lists = dict(_lists(documents[0]))
+    if chosen is not None:
+        if chosen not in lists:
+            raise InputError(f'{name}: there is no list "{chosen}" for --sheet. {suggest(chosen, lists)}')
+        return chosen
+    outermost = [*expect, *(path.partition(".")[0] for path in expect)]
+    outside = matches(documents[0], outermost)
+    inside = {key: matches(items[0], outermost) for key, items in lists.items()}
+    best = [key for key in inside if inside[key] == max(inside.values())]
+    pages = [key for key in best if key.rpartition(".")[2] in _PAGE_KEYS]
+    if len(documents) > 1 or name.lower().endswith((".jsonl", ".ndjson")):
+        is_record = outside or "id" in documents[0]
+        return pages[0] if pages and not is_record else None
+    if not best or (outside and outside >= inside[best[0]]):
+        return None
+    if len(pages or best) > 1:
+        raise InputError(f"{name}: there are several lists: {some(best)}. Choose one with --sheet.")
+    return (pages or best)[0]
+
+
+def _items(name: str, pages: Sequence[list[Any]]) -> list[Row]:
+    items = [item for page in pages for item in page]
+    if all(isinstance(item, list) for item in items):  # as `gh api --paginate --slurp` writes
+        items = [item for page in items for item in page]
+    counted_in = f"{name}, item"
+    for number, item in enumerate(items, 1):
+        if not isinstance(item, dict):
+            raise InputError(
+                f"{counted_in} {number}: this is not an object, so it has no columns. "
+                'Give a list such as [{"id": …}, {"id": …}].'
+            )
+    return [Row(counted_in, number, item) for number, item in enumerate(items, 1)]
+
+
+def _table(name: str, rows: list[Row], *notes: str) -> Table:
+    rows = [row for row in rows if row.cells]
+    return Table(name, tuple(dict.fromkeys(key for row in rows for key in row.cells)), rows, notes)
