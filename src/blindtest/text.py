@@ -36,14 +36,44 @@ _WORD = re.compile(
 )
 _UNSPACED_RUN = re.compile(f"[{_UNSPACED}]")
 _ACCENTS = re.compile("[\u0300-\u036f]")
+_THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
 _ARTICLES = frozenset({"a", "an", "the"})
+_DASHES = re.compile("[\u2010-\u2015\u2212]")
+_PUNCTUATION = re.compile(
+    r"""
+    (?=[^\w\s])
+    (?:
+        ( (?<=\d) [-.,:/] (?=\d)                                    # 1.5, 3/4
+        | (?<![\w.-]) (?:-\.?|\.) (?=\d)                            # -1, .5
+        | (?<=\w) (?:\+++|\#) (?!\w)                                # C++, C#, 65+
+        | (?:(?<=\b\w)|(?<=\bab)) - (?![\w-])                       # the grade A-, the blood group AB-
+        | [<>] =? (?=\ ?[-$]?\d)                                    # <5
+        )
+        | [!-/:-@\[-`{-~¡«»¿\u200b-\u2027\u3001\u3002\u300c-\u300f\ufe0f\ufeff]
+    )
+    """,
+    re.VERBOSE,
+)
+# Each step takes off at most one ending: (the ending, what replaces it, the letters that must be left).
+_ENDINGS = (
+    (("ies", "y", 2), ("ss", "ss", 0), ("us", "us", 0), ("is", "is", 0), ("s", "", 3)),
+    (("ied", "y", 2), ("eed", "eed", 0), ("ed", "", 3), ("ing", "", 3), ("ly", "", 4)),
+    (("ment", "", 5), ("tion", "t", 3), ("sion", "s", 4), ("age", "", 4), ("al", "", 5)),
+    (("e", "", 3), ("y", "", 4)),
+    (("at", "", 5), ("iz", "is", 3)),
+)
 _HIDDEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def normalise(text: str) -> str:
-    """The form in which two labels are equal."""
-    parts = re.sub(r"[^\w\s]", "", text.casefold().replace("_", " ")).split()
-    return " ".join([part for part in parts if part not in _ARTICLES] or parts)
+    """The form in which two labels are equal: without case, articles or mere punctuation.
+
+    What tells labels apart stays: accents, `C++` and `C#`, `-1` and `1.5`, the `A` of `Plan A`. Only blank
+    text becomes empty.
+    """
+    folded = _DASHES.sub("-", unicodedata.normalize("NFKC", text).casefold())
+    parts = _PUNCTUATION.sub(r"\1", _THOUSANDS.sub("", folded).replace("_", " ")).split() or folded.split()
+    return " ".join([part for part in parts[:-1] if part not in _ARTICLES] + parts[-1:])
 
 
 def words(text: str) -> list[str]:
@@ -52,6 +82,7 @@ def words(text: str) -> list[str]:
     `3.11`, `c++` and `don't` stay whole, and `max_connections` is two words. Text that is written
     without spaces gives each pair of neighbouring characters.
     """
+    text = _THOUSANDS.sub("", text)
     if text.isascii():
         return [word.removesuffix("'s") for word in _WORD.findall(text.lower())]
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.replace("’", "'")))
@@ -69,10 +100,12 @@ def stem(word: str) -> str:
     """A lower-case word without its English ending, so that `expires` and `expired` meet."""
     if len(word) < 4 or not word.isalpha():
         return word
-    for ending in ("ing", "ed", "es", "s", "e"):
-        if word.endswith(ending) and len(word) - len(ending) > 2:
-            return word.removesuffix(ending)
-    return word
+    for step in _ENDINGS:
+        for ending, replacement, left in step:
+            if word.endswith(ending) and len(word) - len(ending) >= left:
+                word = word.removesuffix(ending) + replacement
+                break
+    return word[:-1] if len(word) > 3 and word[-1] == word[-2] else word
 
 
 def key_terms(text: str) -> frozenset[str]:
