@@ -7,6 +7,7 @@ those judges. That is also why no library is used: its next release could change
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import pairwise
 
 STOP_WORDS = frozenset(
     """
@@ -62,6 +63,8 @@ _ENDINGS = (
     (("e", "", 3), ("y", "", 4)),
     (("at", "", 5), ("iz", "is", 3)),
 )
+_SHORT = re.compile("[^aeiou]+[aeiou][^aeiouwxy]")
+"""A stem that keeps its `e`, so that `plane` is not `plan`."""
 _HIDDEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -73,7 +76,13 @@ def normalise(text: str) -> str:
     """
     folded = _DASHES.sub("-", unicodedata.normalize("NFKC", text).casefold())
     parts = _PUNCTUATION.sub(r"\1", _THOUSANDS.sub("", folded).replace("_", " ")).split() or folded.split()
-    return " ".join([part for part in parts[:-1] if part not in _ARTICLES] + parts[-1:])
+    # An article stands before a word. Before a letter, or last, it is itself a letter.
+    kept = [part for part, after in pairwise(parts) if part not in _ARTICLES or _is_letter(after)]
+    return " ".join(kept + parts[-1:])
+
+
+def _is_letter(part: str) -> bool:
+    return len(part) == 1 and part.isalpha()
 
 
 def words(text: str) -> list[str]:
@@ -100,12 +109,16 @@ def stem(word: str) -> str:
     """A lower-case word without its English ending, so that `expires` and `expired` meet."""
     if len(word) < 4 or not word.isalpha():
         return word
+    cut_vowel = word.endswith(("e", "es", "ed", "ing", "ings", "age"))
     for step in _ENDINGS:
         for ending, replacement, left in step:
             if word.endswith(ending) and len(word) - len(ending) >= left:
                 word = word.removesuffix(ending) + replacement
                 break
-    return word[:-1] if len(word) > 3 and word[-1] == word[-2] else word
+    if cut_vowel and _SHORT.fullmatch(word):
+        return word + "e"
+    doubled = word[-1] == word[-2] and len(word) > (5 if word[-1] in "ls" else 3)
+    return word[:-1] if doubled else word
 
 
 def key_terms(text: str) -> frozenset[str]:
