@@ -1,0 +1,111 @@
+"""What all calls over HTTP share: where they go, the secrets that they carry, and what a status means."""
+
+import math
+import os
+import re
+import time
+from collections.abc import Iterable, Mapping
+from typing import Annotated
+
+import msgspec
+
+from blindtest.errors import InputError
+from blindtest.runtime.work import CallFailed
+
+Variable = Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z_][A-Za-z0-9_]*\Z")]
+"""The name of an environment variable."""
+Seconds = Annotated[float, msgspec.Meta(gt=0, le=86_400)]
+Concurrency = Annotated[int, msgspec.Meta(ge=1, le=1000)]
+
+CONNECT_SECONDS = 5.0
+SHORTEST_SECRET = 8
+"""Anything shorter is a placeholder such as "none", which an honest answer may hold too."""
+
+# Narrower than any URL parser, so that the origin that was granted is the one that every client calls.
+_URL = re.compile(
+    r"(?P<scheme>https?)://(?P<host>[a-z0-9_.-]+|\[[0-9a-f:]+\])(?::(?P<port>[0-9]{1,5}))?(?:[/?][^\s#]*)?",
+    re.IGNORECASE | re.ASCII,
+)
+_LOOPBACK = re.compile(r"https?://(?:localhost|127(?:\.[0-9]+){3}|\[::1\])(?::[0-9]+)?")
+_NO_QUOTA = (b"insufficient_quota", b"enforced_spend_limit_reached")
+
+
+def origin_of(url: str) -> str:
+    """The scheme, host and port, as a grant spells them. Raises `ValueError`."""
+    parts = _URL.fullmatch(url)
+    if not parts or not url.isprintable() or int(parts["port"] or 0) > 65535:
+        raise ValueError(
+            "an address must look like https://HOST/PATH or http://127.0.0.1:8080/PATH, "
+            "with no user name or password in it"
+        )
+    scheme, host = parts["scheme"].lower(), parts["host"].lower()
+    usual = 443 if scheme == "https" else 80
+    port = int(parts["port"] or usual)
+    return f"{scheme}://{host}" if port == usual else f"{scheme}://{host}:{port}"
+
+
+def is_loopback(origin: str) -> bool:
+    """Such a call never goes through a proxy."""
+    return bool(_LOOPBACK.fullmatch(origin))
+
+
+def read_secret(variable: str, place: str) -> str:
+    """The value of a variable that will be sent as a header."""
+    value = os.environ.get(variable, "").strip()
+    if not value:
+        raise InputError(f"{place}: the environment variable {variable} is not set. Export the key in it.")
+    if not (value.isascii() and value.isprintable()):
+        raise InputError(f"{place}: {variable} holds a character that no key has. Copy the key again.")
+    return value
+
+
+def refuse_echo(reply: object, secrets: Iterable[str]) -> None:
+    """Raise `ValueError` if a secret came back. To mask it would be to record an answer never given."""
+    written = msgspec.json.encode(reply)
+    for secret in secrets:
+        token = secret.rpartition(" ")[2]  # Without a scheme such as "Bearer".
+        if len(token) >= SHORTEST_SECRET and msgspec.json.encode(token)[1:-1] in written:
+            raise ValueError("it repeats the key that was sent")
+
+
+def refusal(origin: str, status: int, headers: Mapping[str, str], body: bytes) -> CallFailed:
+    """What a status other than 2xx means. The body is searched, and never quoted."""
+    said = f"{origin} answered {status}"
+    if status == 402 or (status == 429 and any(code in body for code in _NO_QUOTA)):
+        return CallFailed("quota", f"{said}: the quota or spending limit is used up.", status=status)
+    if status in (401, 403):
+        return CallFailed("auth", f"{said}: the key is missing, wrong or not allowed this.", status=status)
+    if status in (408, 409, 429) or status >= 500:
+        wait = _asked_wait(headers)
+        asked = f" and asked for a wait of {wait:g} s" if wait else ""
+        return CallFailed("provider_error", f"{said}{asked}.", status=status, wait=wait)
+    why = "redirects are not followed, so set the final address" if status < 400 else "it refuses the request"
+    return CallFailed("provider_error", f"{said}: {why}.", status=status, lasting=True)
+
+
+def unreachable(origin: str) -> CallFailed:
+    return CallFailed("provider_error", f"The connection to {origin} failed. Is the server up?")
+
+
+def timed_out(origin: str, seconds: float) -> CallFailed:
+    return CallFailed("timeout", f'{origin} gave no reply in {seconds:g} s. The setting is "timeout".')
+
+
+def _asked_wait(headers: Mapping[str, str]) -> float | None:
+    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1.0)):
+        try:
+            seconds = float(headers.get(name, "")) * unit
+        except ValueError:
+            continue
+        if math.isfinite(seconds):
+            return max(0.0, seconds)
+    return _seconds_until(headers.get("retry-after", ""))
+
+
+def _seconds_until(date: str) -> float | None:
+    from email.utils import parsedate_to_datetime
+
+    try:
+        return max(0.0, round(parsedate_to_datetime(date).timestamp() - time.time(), 3))
+    except (ValueError, OverflowError):
+        return None

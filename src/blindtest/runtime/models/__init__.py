@@ -1,0 +1,1 @@
+"""Calling a language model: its settings, the wire formats, the checks on a reply, and the reply cache."""

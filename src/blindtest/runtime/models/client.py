@@ -1,0 +1,123 @@
+"""Asking a model one thing, and getting back a checked value or a failure."""
+
+import contextlib
+import time
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Self, TypeVar
+
+import msgspec
+
+from blindtest.records.answers import Usage
+from blindtest.runtime.endpoints import read_secret, refuse_echo
+from blindtest.runtime.engine import Surroundings
+from blindtest.runtime.models import forms, wire
+from blindtest.runtime.models.cache import Kept, ReplyCache
+from blindtest.runtime.models.settings import ModelSettings
+from blindtest.runtime.work import CallFailed
+
+if TYPE_CHECKING:
+    from blindtest.runtime.models.connection import Connection
+
+T = TypeVar("T")
+
+BYTES_PER_TOKEN = 4
+USUAL_REPLY_TOKENS = 200
+SMALLEST_CONTEXT = 2048
+"""In tokens. No server cuts a prompt that is shorter."""
+
+
+class Model:
+    """Build it early, since a missing key is an `InputError`, and ask inside `async with`."""
+
+    def __init__(self, settings: ModelSettings, surroundings: Surroundings) -> None:
+        self._settings, self._surroundings = settings, surroundings
+        variable = settings.key_variable
+        self._key = read_secret(variable, surroundings.name) if variable else None
+        self._cache = ReplyCache(surroundings.cache, wire.endpoint(settings), surroundings.repeat, self._note)
+        self._connection: Connection | None = None
+        self._noted: set[str] = set()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self._cache.close()
+        if connection := self._connection:
+            self._connection = None
+            await connection.close()
+
+    async def ask(
+        self, system: str, user: str, reply_type: type[T], check: Callable[[T], object] = lambda value: None
+    ) -> tuple[T, Usage]:
+        """One try. `reply_type` is `str` or a msgspec struct, whose schema is added to `system`.
+
+        `check` may refuse a value with a `ValueError` that does not quote it. Raises `CallFailed`.
+        A reply from the cache comes with what it took at first, so that its record is the same.
+        """
+        request = self._request(system, user, reply_type)
+        key = self._cache.key(request)
+        if kept := self._cache.get(key):
+            with contextlib.suppress(ValueError):
+                value = msgspec.json.decode(kept.value, type=reply_type)
+                check(value)
+                return value, self._usage(kept.seconds, kept.input_tokens, kept.output_tokens)
+        completion, usage = await self._complete(request)
+        self._check_tokens(usage, expected=_tokens(system, user))
+        try:
+            if completion.flaw:
+                raise ValueError(completion.flaw)
+            value = forms.read_reply(forms.without_thinking(completion.text, user), reply_type)
+            refuse_echo(value, [self._key or ""])
+            check(value)
+        except ValueError as flaw:
+            raise CallFailed("invalid_response", f"The reply was not usable: {flaw}.", usage=usage) from None
+        kept = Kept(msgspec.json.encode(value), usage.seconds, usage.input_tokens, usage.output_tokens)
+        self._cache.put(key, kept)
+        return value, usage
+
+    def estimate(self, prompts: Iterable[tuple[str, str]], reply_type: type) -> Usage:
+        """About what asking each `(system, user)` would take, leaving out what the cache holds."""
+        sent = received = 0
+        form = "" if reply_type is str else forms.instructions_for(reply_type)
+        with contextlib.closing(self._cache):
+            for system, user in prompts:
+                if not self._cache.get(self._cache.key(self._request(system, user, reply_type))):
+                    sent += _tokens(system, form, user)
+                    received += min(USUAL_REPLY_TOKENS, self._settings.max_tokens or USUAL_REPLY_TOKENS)
+        return self._usage(None, sent, received)
+
+    def _request(self, system: str, user: str, reply_type: type) -> bytes:
+        if reply_type is str:
+            return wire.request_body(self._settings, system, user, None)
+        schema = forms.schema_of(reply_type) if self._settings.structured else None
+        system = f"{system}\n\n{forms.instructions_for(reply_type)}"
+        return wire.request_body(self._settings, system, user, schema)
+
+    async def _complete(self, request: bytes) -> tuple[wire.Completion, Usage]:
+        if self._connection is None:  # An SDK takes seconds to import, and cached replies need none.
+            from blindtest.runtime.models.connection import Connection
+
+            self._connection = Connection(self._settings, self._key)
+        started = time.perf_counter()
+        completion = wire.read_completion(self._settings, await self._connection.post(request))
+        seconds = round(time.perf_counter() - started, 6)
+        return completion, self._usage(seconds, completion.input_tokens, completion.output_tokens)
+
+    def _usage(self, seconds: float | None, sent: int | None, received: int | None) -> Usage:
+        return Usage(seconds, sent, received, self._settings.cost(sent, received))
+
+    def _check_tokens(self, usage: Usage, expected: int) -> None:
+        if expected > SMALLEST_CONTEXT and 0 < (usage.input_tokens or 0) < expected / 2:
+            self._note(
+                "The server counted under half the tokens that were sent, so it may be cutting prompts "
+                "short. Raise its context size, or send less."
+            )
+
+    def _note(self, text: str) -> None:
+        if text not in self._noted:
+            self._noted.add(text)
+            self._surroundings.note(f"{self._surroundings.name}: {text}")
+
+
+def _tokens(*texts: str) -> int:
+    return sum(len(text.encode()) for text in texts) // BYTES_PER_TOKEN
