@@ -5,6 +5,7 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,7 +33,7 @@ class Index:
 
     def __init__(self, texts: Sequence[str], tokeniser: Tokeniser, cache: Path) -> None:
         self._tokeniser = tokeniser
-        folder = cache / "search" / content_key(texts, REVISION, tantivy.__version__, tokeniser)
+        folder = cache / "search" / content_key(texts, REVISION, version("tantivy"), tokeniser)
         try:
             self._open(folder)
         except ValueError:

@@ -1,0 +1,90 @@
+"""The `ranking` judge: where the relevant documents stand in a list of results."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from blindtest.records.answers import Hit
+from blindtest.records.runs import Item, Ruling
+from blindtest.records.truth import Target
+from blindtest.runtime.engine import Engine, Settings
+from blindtest.runtime.work import Work, run_inline
+from blindtest.search.paths import path_key
+from blindtest.stats.ranking import measures
+
+
+class RankingSettings(Settings, kw_only=True, omit_defaults=False):
+    k: Annotated[int, Meta(ge=1)] = 10
+    metric: Literal["hit", "recall", "precision", "mrr", "map", "ndcg"] = "hit"
+    """The measure at `k` that becomes a case's weight."""
+    revision: Literal[1] = 1
+    """The version of the algorithm. One revision gives the same grades in every release."""
+
+
+class RankingJudge(Engine[RankingSettings, Item, Ruling]):
+    settings_type = RankingSettings
+    tasks = ("retrieval",)
+
+    def run(self, work: Work[Item, Ruling]) -> None:
+        run_inline(work, self.rule)
+
+    def rule(self, item: Item) -> Ruling:
+        relevant = [target for target in item.targets if target.relevance > 0]
+        if not relevant:
+            return Ruling("unverifiable", "No document is known to be relevant.", undecided="truth")
+        hits, k = () if isinstance(item.answer, str) else item.answer, self.settings.k
+        ranks = ranks_of(relevant, hits)
+        figures = measures(ranks, [target.relevance for target in relevant], k)
+        metrics = {name: round(figure, 6) for name, figure in figures.items()}
+        first = min(filter(None, ranks), default=None)
+        if first:
+            reason = f"The first relevant result is at rank {first}."
+        else:
+            reason = "No result is relevant." if hits else "There are no results."
+        return Ruling(
+            "correct" if metrics[f"hit@{k}"] else "wrong",
+            reason,
+            weight=metrics[f"{self.settings.metric}@{k}"],
+            metrics=metrics,
+        )
+
+
+def rank_of(target: Target, hits: Sequence[Hit]) -> int | None:
+    """Where a target stands among the results, from 1, or None if it is not among them.
+
+    A document is ranked among documents, so that its several chunks count once. An anchor is ranked
+    among the results as they were served, and needs one that covers its line. A result from another
+    source takes up a rank and is no hit; one that names no source is taken to be from the right one.
+    """
+    return ranks_of([target], hits)[0]
+
+
+def ranks_of(targets: Sequence[Target], hits: Sequence[Hit]) -> list[int | None]:
+    """`rank_of` for each target, in one pass over the results for each source."""
+    views = {(target.source, target.opaque) for target in targets}
+    listings = {view: _Listing(hits, *view) for view in views}
+    return [listings[target.source, target.opaque].rank(target) for target in targets]
+
+
+class _Listing:
+    """The results, as the targets of one source see them."""
+
+    def __init__(self, hits: Sequence[Hit], source: str | None, opaque: bool) -> None:
+        self._key = str if opaque else path_key
+        self._documents: dict[tuple[str | None, str], int] = {}
+        self._chunks: dict[tuple[str | None, str], list[tuple[int, Hit]]] = defaultdict(list)
+        for rank, hit in enumerate(hits, start=1):
+            document = (source and (hit.source or source), self._key(hit.path))
+            self._documents.setdefault(document, len(self._documents) + 1)
+            self._chunks[document].append((rank, hit))
+
+    def rank(self, target: Target) -> int | None:
+        document, line = (target.source, self._key(target.path)), target.line
+        if line is None:
+            return self._documents.get(document)
+        covering = (
+            n for n, hit in self._chunks[document] if not hit.lines or hit.lines[0] <= line <= hit.lines[1]
+        )
+        return next(covering, None)

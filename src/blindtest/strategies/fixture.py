@@ -1,0 +1,62 @@
+"""The `fixture` engine: canned answers, so that a gate or a judge can be tested with no live engine."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from blindtest.errors import InputError, some
+from blindtest.records.answers import Answer, Question
+from blindtest.records.base import LedgerPath, Task, decode, to_json
+from blindtest.records.replies import read_answer
+from blindtest.runtime.engine import Engine, Settings, Surroundings
+from blindtest.runtime.work import Work, run_inline
+
+
+class FixtureSettings(Settings, kw_only=True):
+    file: LedgerPath = "results.json"
+    """In the strategy's folder: a JSON object from each input to its answer."""
+
+    def scaffold(self, task: Task) -> dict[str, str]:
+        answer = ["best.md", "second-best.md"] if task == "retrieval" else "The answer to give."
+        return {self.file: to_json({"The text of a query or case.": answer}).decode()}
+
+
+class FixtureEngine(Engine[FixtureSettings, Question, Answer]):
+    settings_type = FixtureSettings
+
+    def __init__(self, settings: FixtureSettings, surroundings: Surroundings) -> None:
+        super().__init__(settings, surroundings)
+        place, file = f"{surroundings.name}/{settings.file}", surroundings.files / settings.file
+        if not file.is_file():
+            raise InputError(
+                f"{place}: no such file. Write a JSON object there, from each query to its answer."
+            )
+        self._answers: dict[str, Answer] = {}
+        for query, reply in decode(file.read_bytes(), dict[str, Any], place).items():
+            try:
+                self._answers[_key(query)], _ = read_answer(reply, surroundings.task)
+            except ValueError as error:
+                raise InputError(f"{place}, under {some([query])}: {error}.") from None
+
+    def run(self, work: Work[Question, Answer]) -> None:
+        unknown = []
+
+        def answer(question: Question) -> Answer:
+            if (canned := self._answers.get(_key(question.input))) is None:
+                unknown.append(question.input)
+                return Answer(()) if self.surroundings.task == "retrieval" else Answer(abstain=True)
+            return (
+                canned
+                if isinstance(canned.answer, str)
+                else replace(canned, answer=canned.answer[: question.k])
+            )
+
+        run_inline(work, answer)
+        if unknown:
+            self.surroundings.note(
+                f"{self.surroundings.name}/{self.settings.file} has nothing for {some(unknown, 3)}."
+            )
+
+
+def _key(query: str) -> str:
+    return " ".join(query.split())
