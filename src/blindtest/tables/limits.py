@@ -9,6 +9,7 @@ CELL_CHARACTERS = 10_000_000
 NESTING = 100
 UNPACKED_BYTES = 1024 * MIB
 SHEET_CELLS = 50_000_000
+WORKBOOK_MEMORY = 4096 * MIB
 
 
 def cell_too_long(place: str) -> InputError:

@@ -68,7 +68,9 @@ def _not_json(name: str, error: json.JSONDecodeError) -> InputError:
     is_cut = not error.doc[error.pos :].strip() or error.msg.startswith("Unterminated")
     fix = "The file seems cut short: export it again" if is_cut else "Mend it there, or export it again"
     problem = error.msg.removesuffix(" at").removesuffix(" starting").lower()
-    return InputError(f"{name}, line {error.lineno}, column {error.colno}: not valid JSON ({problem}). {fix}.")
+    return InputError(
+        f"{name}, line {error.lineno}, column {error.colno}: not valid JSON ({problem}). {fix}."
+    )
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from blindtest.errors import InputError
 from blindtest.tables import limits
-from blindtest.tables.decoding import decode
+from blindtest.tables.decoding import decode, tidy
 from blindtest.tables.delimited import read_delimited
 from blindtest.tables.objects import read_objects
 from blindtest.tables.table import Table
@@ -20,6 +20,32 @@ _MAYBE_JSON = re.compile(r"\s*+[\[{]")
 _MARKUP = re.compile(r"\s*+<(?:\?xml|!doctype|html|table)", re.IGNORECASE)
 
 
+@dataclass(frozen=True)
+class Source:
+    """A file that has been read once, so that a caller can look at its text before it takes it as a table."""
+
+    name: str
+    text: str = ""
+    workbook: bytes = b""
+    notes: tuple[str, ...] = ()
+
+    @property
+    def is_json(self) -> bool:
+        start = _MAYBE_JSON if self.name.lower().endswith(_JSON_SUFFIXES) else _SURELY_JSON
+        return bool(start.match(self.text))
+
+    def table(self, sheet: str | None, expect: Sequence[str]) -> Table:
+        if self.workbook:
+            return read_workbook(self.name, self.workbook, sheet, expect)
+        if _MARKUP.match(self.text):
+            raise InputError(f"{self.name}: this is HTML or XML, not a table. Save it as CSV or xlsx.")
+        if self.is_json:
+            table = read_objects(self.name, self.text, sheet, expect)
+        else:
+            table = read_delimited(self.name, self.text, expect)
+        return replace(table, notes=(*self.notes, *table.notes))
+
+
 def read_table(
     path: Path, *, encoding: str | None = None, sheet: str | None = None, expect: Sequence[str] = ()
 ) -> Table:
@@ -28,10 +54,19 @@ def read_table(
     `expect` names columns that the caller may ask for. It only helps to find the header, the
     delimiter, the sheet, or the list that a JSON object wraps.
     """
-    return parse_table(path.name, read_bytes(path), encoding=encoding, sheet=sheet, expect=expect)
+    return load(path, encoding).table(sheet, expect)
 
 
-def read_bytes(path: Path) -> bytes:
+def load(path: Path, encoding: str | None = None) -> Source:
+    # The name ends up in messages and records, which must be valid text even where the name is not.
+    name, data = tidy(path.name), _read_bytes(path)
+    if is_workbook(data):
+        return Source(name, workbook=data)
+    text, notes = decode(name, data, encoding)
+    return Source(name, text, notes=tuple(notes))
+
+
+def _read_bytes(path: Path) -> bytes:
     """A whole file or pipe, if it is within the limit."""
     try:
         if path.stat().st_size <= limits.FILE_BYTES:
@@ -45,25 +80,3 @@ def read_bytes(path: Path) -> bytes:
         f"{path.name}: the file is over the limit of {limits.FILE_BYTES // limits.MIB:,} MiB. "
         "Export fewer columns, or split it."
     )
-
-
-def parse_table(
-    name: str, data: bytes, *, encoding: str | None, sheet: str | None, expect: Sequence[str]
-) -> Table:
-    if is_workbook(data):
-        return read_workbook(name, data, sheet, expect)
-    text, notes = decode(name, data, encoding)
-    if _MARKUP.match(text):
-        raise InputError(f"{name}: this is HTML or XML, not a table. Save it as CSV or xlsx.")
-    if is_json(name, text):
-        table = read_objects(name, text, sheet, expect)
-    elif sheet is None:
-        table = read_delimited(name, text, expect)
-    else:
-        raise InputError(f"{name}: this is a text file, which has no sheets. Leave out --sheet.")
-    return replace(table, notes=(*notes, *table.notes))
-
-
-def is_json(name: str, text: str) -> bool:
-    start = _MAYBE_JSON if name.lower().endswith(_JSON_SUFFIXES) else _SURELY_JSON
-    return bool(start.match(text))

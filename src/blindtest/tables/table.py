@@ -82,13 +82,13 @@ class Table:
         """The first of these columns that exists. A dotted name leads into nested JSON."""
         return next(filter(None, map(self._find, names)), None)
 
-    def column(self, name: str, flag: str) -> Column:
+    def column(self, name: str, flag: str | None = None) -> Column:
         """The column, or an error that says which `flag` chooses another."""
         if column := self.find(name):
             return column
+        fix = f"Name the column with {flag}." if flag else f'Give the column the name "{name}".'
         raise InputError(
-            f'{self.name}: there is no column "{name}". {suggest(name, self._beside(name))} '
-            f"Name the column with {flag}."
+            f'{self.name}: there is no column "{name}". {suggest(name, self._beside(name))} {fix}'
         )
 
     @property

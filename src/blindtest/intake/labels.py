@@ -1,0 +1,90 @@
+"""Grades as people write them, and the file of labelled answers that `calibrate` measures a judge on."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from blindtest.errors import InputError, some
+from blindtest.records.runs import GRADES, Grade
+from blindtest.tables import Column, Row, Table, read_table
+from blindtest.tables.cells import read_flag, read_number, texts_in
+from blindtest.tables.table import loosely
+
+_COLUMNS = ("input", "truth", "answer", "grade")
+_BY_WORD: dict[str, Grade] = {
+    **{grade: grade for grade in GRADES},
+    "pass": "correct",
+    "passed": "correct",
+    "partiallycorrect": "partial",
+    "incorrect": "wrong",
+    "fail": "wrong",
+    "failed": "wrong",
+}
+_BY_WEIGHT: dict[float, Grade] = {1: "correct", 0.5: "partial", 0: "wrong"}
+
+
+@dataclass(frozen=True)
+class LabelledAnswer:
+    input: str
+    truth: tuple[str, ...]
+    """Any one of these is acceptable."""
+    answer: str
+    grade: Grade
+
+
+@dataclass(frozen=True)
+class Labels:
+    labels: tuple[LabelledAnswer, ...]
+    notes: tuple[str, ...]
+
+    @property
+    def two_valued(self) -> bool:
+        """Only accepted or not: a judge's `partial` then has no label of its own to agree with."""
+        return all(label.grade in ("correct", "wrong") for label in self.labels)
+
+
+def read_grade(text: str) -> Grade:
+    """One of the four grades, or its weight, or yes or no. Raises `ValueError` for anything else."""
+    if grade := _BY_WORD.get(loosely(text)):
+        return grade
+    with suppress(ValueError, KeyError):
+        return _BY_WEIGHT[read_number(text)]
+    # A cross means "yes" in a column of flags, and "wrong" in a column of grades.
+    if text.lower() != "x":
+        with suppress(ValueError):
+            return "correct" if read_flag(text) else "wrong"
+    problem = f"{some([text])} is not a grade" if text else "the grade is empty"
+    raise ValueError(
+        f"{problem}. Write correct, partial, wrong or unverifiable; or 1, 0.5 or 0; or yes or no"
+    )
+
+
+def read_labels(path: Path, *, encoding: str | None = None, sheet: str | None = None) -> Labels:
+    """The rows that have a grade. Those that nobody has graded yet are counted in a note."""
+    table = read_table(path, encoding=encoding, sheet=sheet, expect=_COLUMNS)
+    inputs, truths, answers, grades = map(table.column, _COLUMNS)
+    graded = [row for row in table.rows if grades.text(row)]
+    if not graded:
+        raise InputError(f'{table.name}: no row has a grade. Fill in "{grades.name}".')
+    labels, lists = [], 0
+    for row in graded:
+        truth, given = _listed(table, truths, row), _listed(table, answers, row)
+        try:
+            grade = read_grade(grades.text(row))
+        except ValueError as error:
+            raise InputError(f"{row.place}: {error}.") from None
+        if not truth and grade != "unverifiable":
+            raise InputError(f'{row.place}: "{truths.name}" is empty. Fill it in, or remove the row.')
+        lists += len(given) > 1
+        labels.append(LabelledAnswer(inputs.text(row), tuple(truth), given[0] if given else "", grade))
+    notes = list(table.notes)
+    if ungraded := len(table.rows) - len(graded):
+        notes.append(f"{table.name}: left out {ungraded:,} row(s) with no grade.")
+    if lists:
+        notes.append(f"{table.name}: {lists:,} answer(s) are lists, of which the first item counts.")
+    return Labels(tuple(labels), tuple(notes))
+
+
+def _listed(table: Table, column: Column, row: Row) -> list[str]:
+    texts = column.texts(row)
+    return texts if table.is_json else [item for text in texts for item in texts_in(text)]
