@@ -1,0 +1,164 @@
+"""Two runs, paired by case."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from msgspec.structs import asdict, replace
+
+from blindtest.errors import InputError, suggest
+from blindtest.records.events import Event
+from blindtest.records.scores import Comparison, Contrast, Flipped
+from blindtest.scoring.evidence import Evidence
+from blindtest.scoring.history import retractions
+from blindtest.scoring.rulings import final_rulings, weight
+from blindtest.scoring.words import count
+from blindtest.stats.families import number_families, too_few
+from blindtest.stats.paired import Series, cases_to_settle, difference, name_of_test, p_value
+from blindtest.stats.ranks import holm
+from blindtest.stats.rounding import rounded, significant
+from blindtest.text import normalise
+
+FEWEST_DISCORDANT = 10
+
+
+@dataclass(frozen=True)
+class _Pairs:
+    """Both runs' weights on every case of the panel."""
+
+    a: Sequence[float]
+    b: Sequence[float]
+    families: Sequence[str | None]
+
+    def on(self, places: Sequence[int]) -> tuple[Series, Series]:
+        families = number_families(self.families[index] for index in places)
+        return Series([self.a[i] for i in places], families), Series([self.b[i] for i in places], families)
+
+
+def compare(a: Evidence, b: Evidence, events: Mapping[str, Event], *, rule: str | None = None) -> Comparison:
+    """A against B. `rule` limits it to the cases with that tag, or with that label as their truth."""
+    _check_comparable(a, b)
+    places = range(len(a.cases)) if rule is None else _under_rule(a, rule)
+    ours, theirs = final_rulings(a, events), final_rulings(b, events)
+    pairs = _Pairs(list(map(weight, ours)), list(map(weight, theirs)), [case.family for case in a.cases])
+    first, second = pairs.on(places)
+    overall = _contrast(first, second)
+    needed = None if overall.significant else cases_to_settle(first, second)
+    alone = _contrast(Series(first.weights), Series(second.weights)) if too_few(first.families) else None
+    return Comparison(
+        **asdict(overall),
+        a=a.run.id,
+        b=b.run.id,
+        rule=rule,
+        a_accuracy=rounded(math.fsum(first.weights) / overall.n),
+        b_accuracy=rounded(math.fsum(second.weights) / overall.n),
+        sentence=_sentence(a, b, overall, needed),
+        cases_needed=needed,
+        warnings=(*_evidence_warnings(overall, alone, len(first.sizes)), *_run_warnings(a, b, events)),
+        by_case=alone,
+        by_tag=_by_tag(a, pairs, places),
+        flipped=tuple(
+            Flipped(a.cases[i].id, ours[i].grade, theirs[i].grade, rounded(pairs.a[i] - pairs.b[i]))
+            for i, one, other in zip(places, first.points, second.points, strict=True)
+            if one != other
+        ),
+    )
+
+
+def _check_comparable(a: Evidence, b: Evidence) -> None:
+    panel, regrade = (
+        a.panel.id,
+        f"blindtest regrade --panel {a.panel.id} --judge {a.run.judge} --truth {a.run.truth}",
+    )
+    if panel != b.panel.id:
+        why = f'they are on different panels ("{panel}" and "{b.panel.id}"). Run both strategies on one panel'
+    elif a.run.judge != b.run.judge:
+        why = f'they have different judges ("{a.run.judge}" and "{b.run.judge}"). Run `{regrade}`'
+    elif a.run.truth != b.run.truth:
+        why = f"they have different truth versions ({a.run.truth} and {b.run.truth}). Run `{regrade}`"
+    elif a.attempt.corpora != b.attempt.corpora:
+        why = "they searched different corpus versions. Run both again on the same corpus, with --again"
+    else:
+        return
+    raise InputError(f"{a.run.id} and {b.run.id} are not comparable: {why}.")
+
+
+def _under_rule(evidence: Evidence, rule: str) -> list[int]:
+    """Chosen by the case and its truth, never by an answer, so that neither run picks its own test."""
+    verdict = evidence.dataset.task == "verdict"
+    labels = {label for truth in evidence.truths for label in truth.answers} if verdict else set()
+    tags = {tag for case in evidence.cases for tag in case.tags}
+    wanted = normalise(rule)
+    same_labels = {label for label in labels if normalise(label) == wanted}
+    same_tags = {tag for tag in tags if rule in (tag, tag.partition("=")[2])}
+    if not same_labels and not same_tags:
+        advice = suggest(rule, sorted(labels | tags))
+        raise InputError(f'No case on panel "{evidence.panel.id}" has the label or tag "{rule}". {advice}')
+    return [
+        index
+        for index, (case, truth) in enumerate(zip(evidence.cases, evidence.truths, strict=True))
+        if same_tags.intersection(case.tags) or same_labels.intersection(truth.answers)
+    ]
+
+
+def _contrast(a: Series, b: Series) -> Contrast:
+    n, p = len(a.points), p_value(a, b)
+    better = sum(one > other for one, other in zip(a.points, b.points, strict=True))
+    worse = sum(one < other for one, other in zip(a.points, b.points, strict=True))
+    gap, interval = difference(a, b)
+    return Contrast(
+        n, better, worse, n - better - worse, gap, interval, rounded(p), significant(p), name_of_test(a, b)
+    )
+
+
+def _by_tag(evidence: Evidence, pairs: _Pairs, places: Sequence[int]) -> dict[str, Contrast]:
+    tagged: dict[str, list[int]] = defaultdict(list)
+    for index in places:
+        for tag in set(evidence.cases[index].tags):
+            tagged[tag].append(index)
+    series = {tag: pairs.on(tagged[tag]) for tag in sorted(tagged)}
+    adjusted = holm([p_value(*pair) for pair in series.values()])
+    return {
+        tag: replace(_contrast(*pair), p=p, significant=significant(p))
+        for (tag, pair), p in zip(series.items(), adjusted, strict=True)
+    }
+
+
+def _sentence(a: Evidence, b: Evidence, result: Contrast, needed: int | None) -> str:
+    one, other = a.attempt.strategy, b.attempt.strategy
+    if one == other:
+        one, other = f"{one} #{a.attempt.number}", f"{other} #{b.attempt.number}"
+    if result.significant:
+        verb = "better" if result.difference > 0 else "worse"
+        return f"{one} is {verb} than {other} by {100 * abs(result.difference):.1f} points ({_p(result.p)})."
+    sentence = f"{one} and {other} cannot be told apart on {count(result.n, 'case')} ({_p(result.p)})."
+    return f"{sentence} If the gap is real, about {needed:,} cases would show it." if needed else sentence
+
+
+def _p(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
+def _evidence_warnings(result: Contrast, alone: Contrast | None, families: int) -> Iterator[str]:
+    if (discordant := result.better + result.worse) < FEWEST_DISCORDANT:
+        yield (
+            f"The runs differ on {count(discordant, 'case')}. "
+            f"Under {FEWEST_DISCORDANT} discordant pairs, a test can show very little."
+        )
+    if alone:
+        yield (
+            f"The cases come in {count(families, 'family', 'families')}, too few to say much. "
+            f"If every case stood alone, {_p(alone.p)}, but that overstates the certainty."
+        )
+
+
+def _run_warnings(a: Evidence, b: Evidence, events: Mapping[str, Event]) -> Iterator[str]:
+    retracted = retractions(events)
+    for id, run in {a.run.id: a.run, b.run.id: b.run}.items():
+        if id in retracted:
+            yield f"{id} was retracted: {retracted[id]}"
+        if run.contamination:
+            yield f"{id} is contaminated: its strategy's files hold text from this panel."
+    if a.run.supplied != b.run.supplied:
+        yield "One run's grades were supplied and the other's were not, so they may not be graded alike."

@@ -1,0 +1,67 @@
+"""What a reader must be told: a few words on a row, and a sentence on a group."""
+
+from collections.abc import Iterator, Sequence
+
+from blindtest.records.manifests import RankBy
+from blindtest.records.scores import Row
+from blindtest.scoring.controls import PARROT
+from blindtest.scoring.history import flip_words
+from blindtest.scoring.scorecard import Scored
+from blindtest.scoring.words import count, listed, percent
+
+ECHO_LIMIT = 0.2
+"""A parrot with this raw accuracy is doing well."""
+
+
+def marks(row: Row, run: Scored, holdout_worn: bool) -> Iterator[str]:
+    if row.retracted is not None:
+        yield f"retracted: {row.retracted}" if row.retracted else "retracted"
+    if row.contaminated:
+        yield f"contaminated: {count(row.contaminated, 'case')}"
+    if row.in_sample:
+        yield f"in-sample: {count(row.in_sample, 'case')}"
+    if holdout_worn:
+        yield f"{row.holdout_looks} holdout looks"
+    if row.supplied:
+        yield "supplied grades"
+    if row.overridden:
+        yield f"{row.overridden:,} overridden" + (f" ({run.disputed:,} disputed)" if run.disputed else "")
+    if row.failures:
+        yield f"{count(row.failures, 'error')} counted as wrong"
+    if row.flips or run.strategy_varies:
+        yield flip_words(row.flips)
+    if row.best_trade_off:
+        yield "best trade-off"
+
+
+def order_warning(ranked: Sequence[Row], rank_by: RankBy) -> Iterator[str]:
+    """Point at the row that gains most when the cases that it left unverifiable are not counted."""
+    gains = [(row.raw_rank - row.gradable_rank, row) for row in ranked if row.raw_rank and row.gradable_rank]
+    gain, row = max(gains, key=lambda pair: pair[0], default=(0, None))
+    if gain and row:
+        advice = " Abstaining games this order." if rank_by == "gradable" else ""
+        yield (
+            f"The two orders differ: {row.name} ranks {row.raw_rank} by raw accuracy, but {row.gradable_rank} "
+            f"by accuracy on its {count(row.gradable, 'gradable case')} of {row.n:,}.{advice}"
+        )
+
+
+def control_warnings(ranked: Sequence[Row], control: Row | None) -> Iterator[str]:
+    if control is None:
+        return
+    score = percent(control.raw_accuracy)
+    if control.strategy == PARROT and control.raw_accuracy >= ECHO_LIMIT:
+        yield f"A parrot that repeats the input scores {score}, so this judge or truth rewards echoing."
+    if behind := [row.name for row in ranked if not row.beats_control]:
+        verb = "does" if len(behind) == 1 else "do"
+        yield f"{listed(behind)} {verb} not clearly beat the control ({control.name}: {score})."
+
+
+def exposure_warnings(ranked: Sequence[Row], holdout_worn: Sequence[str]) -> Iterator[str]:
+    """The ways in which a strategy may have seen what it is tested on."""
+    if names := [row.name for row in ranked if row.contaminated]:
+        yield f"This panel's own text is in the files of {listed(names)}, so expect less on new cases."
+    if names := [row.name for row in ranked if row.in_sample]:
+        yield f"Cases on this panel prompted amendments to {listed(names)}, so expect less on new cases."
+    if holdout_worn:
+        yield f"The holdout has been used repeatedly for {listed(holdout_worn)}, so it is no longer a fresh test."

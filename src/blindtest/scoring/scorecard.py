@@ -1,0 +1,156 @@
+"""One run's scorecard, and the little else that the board needs to know of the run."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from msgspec.structs import asdict, replace
+
+from blindtest.errors import some
+from blindtest.records.answers import Answer, Failure
+from blindtest.records.base import Result
+from blindtest.records.events import Event
+from blindtest.records.manifests import Manifest
+from blindtest.records.scores import Scorecard
+from blindtest.records.truth import QUALITIES, Quality
+from blindtest.scoring.controls import Control, control
+from blindtest.scoring.efficiency import efficiency
+from blindtest.scoring.evidence import Evidence
+from blindtest.scoring.figures import figures
+from blindtest.scoring.rulings import Overrides, find_overrides, overrule, weight
+from blindtest.scoring.words import count, span
+from blindtest.stats.families import number_families, too_few
+from blindtest.stats.intervals import rate_interval
+
+
+class Scored(Result):
+    """A run without its texts, small enough to cache. Of all events, it depends only on overrides."""
+
+    card: Scorecard
+    number: int
+    """The attempt's."""
+    recorded: str
+    lineage: tuple[str, ...]
+    corpora: dict[str, str]
+    holdout: bool
+    """The panel has holdout cases."""
+    strategy_varies: bool
+    judge_varies: bool
+    disputed: int
+    """Answers whose live overrides disagree."""
+    control: Control | None
+    cases: tuple[str, ...]
+    """In the panel's order, as are the sequences below."""
+    answers: tuple[str, ...]
+    """Each answer's key."""
+    weights: tuple[float, ...]
+    overruled: dict[int, float]
+    """The judge's own weight, where a person overrode it."""
+    families: tuple[int, ...] | None
+    strong: bytes
+    """1 where the truth is strong."""
+    answered: bytes
+    """1 where there is both an answer and a truth to hold it against."""
+
+
+def score(evidence: Evidence, events: Mapping[str, Event]) -> Scored:
+    """Score a run. `events` holds the live events by id."""
+    overrides = find_overrides(evidence, evidence.grades, events)
+    rulings = overrule(evidence.grades, overrides)
+    families = number_families(case.family for case in evidence.cases)
+    weights = tuple(map(weight, rulings))
+    qualities = Counter(truth.quality for truth in evidence.truths)
+    run, attempt = evidence.run, evidence.attempt
+    card = Scorecard(
+        **asdict(figures(rulings, families)),
+        run=run.id,
+        attempt=attempt.id,
+        strategy=attempt.strategy,
+        title=evidence.strategy.title,
+        kind=evidence.strategy.kind,
+        dataset=evidence.dataset.id,
+        task=evidence.dataset.task,
+        panel=evidence.panel.id,
+        judge=run.judge,
+        truth=run.truth,
+        blinding=attempt.blinding,
+        truth_quality={quality: qualities[quality] for quality in QUALITIES},
+        families=max(families) + 1 if families else None,
+        raw_interval_by_case=rate_interval(weights) if too_few(families) else None,
+        supplied=run.supplied,
+        overridden=len(overrides),
+        failures=sum(isinstance(prediction.outcome, Failure) for prediction in evidence.predictions),
+        contaminated=len({case for finding in run.contamination for case in finding.cases}),
+        efficiency=efficiency(evidence),
+        caveats=(),
+    )
+    disputed = _disputed(overrides)
+    return Scored(
+        card=replace(card, caveats=tuple(_caveats(card, evidence, disputed))),
+        number=attempt.number,
+        recorded=run.recorded,
+        lineage=tuple(evidence.lineage),
+        corpora=attempt.corpora,
+        holdout=any(case.split == "holdout" for case in evidence.cases),
+        strategy_varies=_varies(evidence.strategy, calls_out=attempt.blinding == "networked"),
+        judge_varies=_varies(evidence.judge),
+        disputed=len(disputed),
+        control=control(evidence, events, families),
+        cases=evidence.panel.cases,
+        answers=tuple([graded.answer for graded in evidence.grades]),
+        weights=weights,
+        overruled={index: weight(evidence.grades[index].ruling) for index in overrides},
+        families=families,
+        strong=bytes([truth.quality == "strong" for truth in evidence.truths]),
+        answered=bytes(
+            isinstance(p.outcome, Answer) and not p.outcome.declined and truth.quality != "unavailable"
+            for p, truth in zip(evidence.predictions, evidence.truths, strict=True)
+        ),
+    )
+
+
+def truth_caveat(truth_quality: Mapping[Quality, int]) -> str | None:
+    """What must be said of a score whenever any truth is not strong."""
+    doubtful = {q: truth_quality[q] for q in QUALITIES if q != "strong" and truth_quality[q]}
+    if not doubtful:
+        return None
+    kinds = ", ".join(f"{n:,} {quality}" for quality, n in doubtful.items())
+    return (
+        f"The truth is not strong on {sum(doubtful.values()):,} of "
+        f"{count(sum(truth_quality.values()), 'case')} ({kinds}), "
+        "so scores show plausibility, not proven accuracy."
+    )
+
+
+def _varies(manifest: Manifest, calls_out: bool = False) -> bool:
+    """Whether the same question might get another answer."""
+    declared = manifest.settings.get("deterministic")
+    return declared is False or manifest.engine in ("llm", "http") or (calls_out and declared is not True)
+
+
+def _disputed(overrides: Overrides) -> list[str]:
+    return [filed[0].case for filed in overrides.values() if len({event.grade for event in filed}) > 1]
+
+
+def _caveats(card: Scorecard, evidence: Evidence, disputed: list[str]) -> Iterator[str]:
+    if caveat := truth_caveat(card.truth_quality):
+        yield caveat
+    if card.raw_interval_by_case and card.families:
+        yield (
+            f"The cases come in {count(card.families, 'family', 'families')}, too few to say much. "
+            f"If every case stood alone, raw accuracy's interval would be {span(card.raw_interval_by_case)}%."
+        )
+    if card.blinding == "unenforced":
+        yield "The strategy ran without a sandbox, so nothing kept it from the truth."
+    if card.blinding == "attested":
+        yield "The answers were made elsewhere, so their blindness rests on the submitter's word."
+    if card.supplied:
+        yield "The grades were supplied with the answers, and not given blind."
+    if card.contaminated:
+        files = some(sorted({finding.file for finding in evidence.run.contamination}), 3)
+        yield f"The strategy holds text from {count(card.contaminated, 'case')} of this panel, in {files}."
+    if card.failures:
+        yield f"{count(card.failures, 'error')} counted as wrong."
+    if card.overridden:
+        yield f"A person overrode {count(card.overridden, 'grade')}."
+    if disputed:
+        yield f"Overrides disagree on {some(disputed)}. The latest counts; override again to settle it."

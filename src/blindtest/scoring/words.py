@@ -1,0 +1,42 @@
+"""How figures and names are put into words, wherever a score is shown."""
+
+from collections.abc import Sequence
+
+from blindtest.stats.rounding import Interval
+
+NOTHING = "–"
+"""Stands for a figure that does not exist or was not measured."""
+
+
+def percent(rate: float | None) -> str:
+    return NOTHING if rate is None else f"{100 * rate:.1f}%"
+
+
+def span(interval: Interval | None) -> str:
+    return NOTHING if interval is None else f"{100 * interval[0]:.1f}–{100 * interval[1]:.1f}"
+
+
+def with_span(rate: float | None, interval: Interval | None) -> str:
+    return NOTHING if rate is None else f"{percent(rate)} ({span(interval)})"
+
+
+def points(difference: float) -> str:
+    """A difference between two rates, in percentage points."""
+    return f"{100 * difference:+.1f}"
+
+
+def ranks(rank_range: tuple[int, int] | None) -> str:
+    if rank_range is None:
+        return NOTHING
+    best, worst = rank_range
+    return str(best) if best == worst else f"{best}–{worst}"
+
+
+def count(n: int, noun: str, plural: str = "") -> str:
+    return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
+
+
+def listed(names: Sequence[str], limit: int = 4) -> str:
+    """The first few names as a phrase, with the rest counted."""
+    shown = [*names[: limit - 1], f"{len(names) - limit + 1} others"] if len(names) > limit else names
+    return f"{', '.join(shown[:-1])} and {shown[-1]}" if len(shown) > 1 else shown[0]
