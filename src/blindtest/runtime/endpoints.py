@@ -10,6 +10,7 @@ from typing import Annotated
 import msgspec
 
 from blindtest.errors import InputError
+from blindtest.records.answers import Usage
 from blindtest.runtime.work import CallFailed
 
 Variable = Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z_][A-Za-z0-9_]*\Z")]
@@ -89,6 +90,10 @@ def unreachable(origin: str) -> CallFailed:
 
 def timed_out(origin: str, seconds: float) -> CallFailed:
     return CallFailed("timeout", f'{origin} gave no reply in {seconds:g} s. The setting is "timeout".')
+
+
+def unusable(flaw: ValueError, usage: Usage | None = None) -> CallFailed:
+    return CallFailed("invalid_response", f"The reply was not usable: {flaw}.", usage=usage)
 
 
 def _asked_wait(headers: Mapping[str, str]) -> float | None:

@@ -2,8 +2,14 @@
 
 `Work` does no I/O. A driver (a loop, an event loop, a pool of processes) takes items from it and reports
 how each went, and `Work` decides what is tried again, when, and how much at once.
+
+A fault may lie with the item or with the server, and one failure cannot tell which. So an item waits for
+its next try alone while the others go on, and only two things hold them all: a server that says it is
+busy, and many items failing with no success between them.
 """
 
+import heapq
+import itertools
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterable
@@ -19,8 +25,15 @@ TRIES: dict[FailureKind, int] = {
     "timeout": 2,
     "provider_error": 5,
 }
-FIRST_WAIT = 0.25
+"""For one item. Each kind is counted apart."""
+FIRST_WAIT = 0.1
+"""In seconds, as are the next two."""
 LONGEST_WAIT = 120.0
+BUSY_PATIENCE = 10.0
+BUSY_ROUNDS = 4
+"""A server that is still busy after this many waits, and after `BUSY_PATIENCE`, stops the work."""
+OUTAGE = 16
+"""So many items failing in a row mean that the server is at fault."""
 
 
 class Identified(Protocol):
@@ -55,9 +68,17 @@ class CallFailed(Exception):
         """Trying again cannot help."""
         self.usage = usage or Usage()
 
+    @property
+    def busy(self) -> bool:
+        """The server wants fewer calls, which is no fault of this one."""
+        return self.wait is not None or self.failure.status in (429, 529)
+
 
 class Work(Generic[In, Out]):
-    """Items to get a result for. Use it from one thread at a time."""
+    """Items to get a result for. Use it from one thread at a time.
+
+    With `try_all`, every item is tried however many fail in a row, as `--errors-as-wrong` needs.
+    """
 
     def __init__(
         self,
@@ -66,16 +87,22 @@ class Work(Generic[In, Out]):
         jobs: int,
         on_result: Callable[[In, Out, Usage], None],
         on_failure: Callable[[In, CallFailed], None] = lambda item, error: None,
+        try_all: bool = False,
     ) -> None:
+        self._on_result, self._on_failure, self._try_all = on_result, on_failure, try_all
         self._waiting = deque(items)
-        self._on_result, self._on_failure = on_result, on_failure
-        self._tries: Counter[str] = Counter()
+        self._retries: list[tuple[float, int, In]] = []  # A heap, by when each is due.
+        self._order = itertools.count()
+        self._tries: Counter[tuple[str, str]] = Counter()
         self._wasted: dict[str, Usage] = {}
         self._resume_at = 0.0
+        # Since the last success: the first fault of each item, and when each wait for a busy server began.
+        self._faults: list[CallFailed] = []
+        self._busy_rounds: list[float] = []
         self.jobs = jobs
         """The most calls that may ever run at once."""
         self.limit = jobs
-        """The calls that may run at once now: halved by a passing fault, raised by each success."""
+        """The calls that may run at once now: halved by a busy server, raised by each success."""
         self.taken = 0
         self.failed: dict[str, CallFailed] = {}
         """The items that were given up, by id."""
@@ -83,8 +110,10 @@ class Work(Generic[In, Out]):
         """Why no more items are handed out."""
 
     def __len__(self) -> int:
-        """How many items wait to be taken."""
-        return 0 if self.stopped else len(self._waiting)
+        """How many items can be taken, now or after `pause`. A report may raise it again from 0."""
+        if self.stopped:
+            return 0
+        return len(self._retries) + (0 if self._outage else len(self._waiting))
 
     @property
     def finished(self) -> bool:
@@ -93,51 +122,92 @@ class Work(Generic[In, Out]):
     @property
     def pause(self) -> float:
         """The seconds until `take` hands out items again."""
-        return max(0.0, self._resume_at - time.monotonic())
+        only_retries = self._retries and len(self) == len(self._retries)
+        until = max(self._resume_at, self._retries[0][0]) if only_retries else self._resume_at
+        return max(0.0, until - time.monotonic())
 
     def take(self) -> In | None:
         """The next item, or None for now. The driver must answer with `done`, `fail` or `put_back`."""
         if not len(self) or self.pause:
             return None
         self.taken += 1
-        return self._waiting.popleft()
+        if self._retries and self._retries[0][0] <= time.monotonic():
+            return heapq.heappop(self._retries)[2]
+        # Bad items gather at the front of resumed work, so the far end is asked before the server is blamed.
+        return self._waiting.pop() if len(self._faults) >= OUTAGE // 2 else self._waiting.popleft()
 
     def put_back(self, item: In) -> None:
         """Return an item that was taken but never tried."""
         self.taken -= 1
         self._waiting.appendleft(item)
+        self._stop_if_down()
 
     def done(self, item: In, result: Out, usage: Usage) -> None:
         """Report a result. What its failed tries took is added to its usage."""
         self.taken -= 1
         self.limit = min(self.jobs, self.limit + 1)
+        self._faults.clear()
+        self._busy_rounds.clear()
         wasted = self._wasted.pop(item.id, None)
         self._on_result(item, result, total([wasted, usage]) if wasted else usage)
 
     def fail(self, item: In, error: CallFailed) -> None:
         """Report a failed try. The item comes round again unless its budget is spent."""
         self.taken -= 1
-        self._tries[item.id] += 1
         self._wasted[item.id] = total([self._wasted.get(item.id, Usage()), error.usage])
         self._on_failure(item, error)
-        kind, tries = error.failure.kind, self._tries[item.id]
-        if kind in ("auth", "quota") or (error.wait or 0) > LONGEST_WAIT:
+        if error.failure.kind in ("auth", "quota") or (error.busy and not self._worth_waiting(error)):
             self.failed[item.id] = error
-            self.stop(error.hint or kind)
-        elif error.lasting or tries >= TRIES[kind]:
-            self.failed[item.id] = error
+            self.stop(str(error))
+        elif error.busy:
+            self._slow_down(item, error)
         else:
-            self._waiting.appendleft(item)
-            if kind == "provider_error":
-                self._back_off(FIRST_WAIT * 2 ** (tries - 1) if error.wait is None else error.wait)
+            self._charge(item, error)
+        self._stop_if_down()
 
     def stop(self, reason: str) -> None:
         """Hand out nothing more. Calls that are under way may still be reported."""
         self.stopped = self.stopped or reason
 
-    def _back_off(self, seconds: float) -> None:
-        self.limit = max(1, self.limit // 2)
-        self._resume_at = max(self._resume_at, time.monotonic() + seconds)
+    def _charge(self, item: In, error: CallFailed) -> None:
+        kind = error.failure.kind
+        tries = self._count(item, kind)
+        if tries == 1 and kind in ("provider_error", "timeout"):
+            self._faults.append(error)
+        if error.lasting or tries >= TRIES[kind]:
+            self.failed[item.id] = error
+        else:
+            wait = FIRST_WAIT * 3 ** (tries - 1) if kind == "provider_error" else 0.0
+            heapq.heappush(self._retries, (time.monotonic() + wait, next(self._order), item))
+
+    def _slow_down(self, item: In, error: CallFailed) -> None:
+        now = time.monotonic()
+        if now >= self._resume_at:  # Calls that were turned away together count as one round.
+            self._busy_rounds.append(now)
+            self.limit = max(1, self.limit // 2)
+        wait = FIRST_WAIT * 2 ** max(0, len(self._busy_rounds) - 1) if error.wait is None else error.wait
+        self._resume_at = max(self._resume_at, now + max(wait, FIRST_WAIT / 2))
+        # Now and then it gives way, in case this item alone is too large for a rate limit.
+        (self._waiting.appendleft if self._count(item, "busy") % 3 else self._waiting.append)(item)
+
+    def _worth_waiting(self, error: CallFailed) -> bool:
+        if (error.wait or 0) > LONGEST_WAIT:
+            return False
+        rounds, now = self._busy_rounds, time.monotonic()
+        return len(rounds) < BUSY_ROUNDS or now < max(self._resume_at, rounds[0] + BUSY_PATIENCE)
+
+    def _count(self, item: In, what: str) -> int:
+        self._tries[item.id, what] += 1
+        return self._tries[item.id, what]
+
+    @property
+    def _outage(self) -> bool:
+        """While it lasts no new item is started, and those that failed use their tries to test the server."""
+        return len(self._faults) >= OUTAGE and not self._try_all
+
+    def _stop_if_down(self) -> None:
+        if self._waiting and self.finished and self._outage:
+            self.stop(f"{len(self._faults)} cases in a row failed. {self._faults[-1]}")
 
 
 def run_inline(work: Work[In, Out], call: Callable[[In], Out]) -> None:

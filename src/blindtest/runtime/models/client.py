@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING, Self, TypeVar
 import msgspec
 
 from blindtest.records.answers import Usage
-from blindtest.runtime.endpoints import read_secret, refuse_echo
+from blindtest.runtime.endpoints import read_secret, refuse_echo, unusable
 from blindtest.runtime.engine import Surroundings
 from blindtest.runtime.models import forms, wire
 from blindtest.runtime.models.cache import Kept, ReplyCache
 from blindtest.runtime.models.settings import ModelSettings
-from blindtest.runtime.work import CallFailed
 
 if TYPE_CHECKING:
     from blindtest.runtime.models.connection import Connection
@@ -70,7 +69,7 @@ class Model:
             refuse_echo(value, [self._key or ""])
             check(value)
         except ValueError as flaw:
-            raise CallFailed("invalid_response", f"The reply was not usable: {flaw}.", usage=usage) from None
+            raise unusable(flaw, usage) from None
         kept = Kept(msgspec.json.encode(value), usage.seconds, usage.input_tokens, usage.output_tokens)
         self._cache.put(key, kept)
         return value, usage

@@ -2,7 +2,7 @@
 
 import json
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import msgspec
 
@@ -70,7 +70,7 @@ def read_reply(text: str, reply_type: type[T]) -> T:
     except (ValueError, RecursionError):
         raise ValueError("it is not one JSON object") from None
     if isinstance(fields, dict):
-        optional = _optional_fields(reply_type)
+        optional = _optional_fields(cast(type, reply_type))
         fields = {name: value for name, value in fields.items() if value is not None or name not in optional}
     try:
         # By way of bytes, which refuses half a surrogate pair: no record could hold one.

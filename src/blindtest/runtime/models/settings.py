@@ -17,7 +17,7 @@ _VENDOR_KEYS = {
 }
 
 
-class ModelSettings(Settings, kw_only=True):
+class ModelSettings(Settings, frozen=True, kw_only=True):
     """The settings of every engine that calls a model. What is None is not sent."""
 
     deterministic: bool = False

@@ -1,0 +1,169 @@
+"""The `http` engine: a team's own service answers each case."""
+
+import time
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+
+import msgspec
+from msgspec import Meta
+
+from blindtest.records.answers import Answer, Question, Usage
+from blindtest.records.replies import read_answer
+from blindtest.runtime import endpoints
+from blindtest.runtime.endpoints import Concurrency, Seconds, Variable
+from blindtest.runtime.engine import Engine, Settings, Surroundings
+from blindtest.runtime.work import Work
+from blindtest.version import __version__
+
+if TYPE_CHECKING:
+    from aiohttp import ClientResponse
+
+
+class HttpSettings(Settings, frozen=True, kw_only=True):
+    deterministic: bool = False
+    url: str = ""
+    method: Literal["POST", "GET"] = "POST"
+    query_parameter: Annotated[str, Meta(min_length=1)] = "q"
+    """GET: the parameter that carries the input."""
+    api_key_env: Variable | None = None
+    """Sent as a bearer token."""
+    headers: dict[Annotated[str, Meta(pattern=r"^[A-Za-z0-9_-]+\Z")], Variable] = {}  # noqa: RUF012 (msgspec copies it)
+    """Each header, with the variable that holds its value."""
+    answer_path: str = ""
+    """Where the answer stands in the reply, such as `data.results`."""
+    max_reply_bytes: Annotated[int, Meta(ge=1)] = 4_000_000
+    timeout: Seconds = 60
+    concurrency: Concurrency = 8
+
+    def __post_init__(self) -> None:
+        if not self.url:
+            raise ValueError('"url" is missing. Give one, as in --set url=http://127.0.0.1:8080/answer')
+        endpoints.origin_of(self.url)
+
+    def requests(self) -> tuple[str, ...]:
+        origin = endpoints.origin_of(self.url)
+        variables = sorted(filter(None, {self.api_key_env, *self.headers.values()}))
+        return tuple(f"key:{name}@{origin}" for name in variables) or (f"host:{origin}",)
+
+
+class HttpEngine(Engine[HttpSettings, Question, Answer]):
+    settings_type = HttpSettings
+    blinding = "networked"
+
+    def __init__(self, settings: HttpSettings, surroundings: Surroundings) -> None:
+        super().__init__(settings, surroundings)
+        self.jobs = settings.concurrency
+        place = surroundings.name
+        self._headers = {name: endpoints.read_secret(held, place) for name, held in settings.headers.items()}
+        if settings.api_key_env:
+            self._headers["Authorization"] = f"Bearer {endpoints.read_secret(settings.api_key_env, place)}"
+        self._service = _Service(settings, self._headers)
+
+    def run(self, work: Work[Question, Answer]) -> None:
+        from blindtest.runtime.concurrent import run_async
+
+        run_async(work, self._answer, self._service)
+
+    async def _answer(self, question: Question) -> tuple[Answer, Usage]:
+        started = time.perf_counter()
+        try:
+            reply = _find(await self._service.ask(question), self.settings.answer_path)
+            endpoints.refuse_echo(reply, self._headers.values())
+            answer, usage = self._read(reply)
+        except ValueError as flaw:
+            raise endpoints.unusable(flaw) from None
+        return answer, Usage(seconds=round(time.perf_counter() - started, 6), cost=usage.cost)
+
+    def _read(self, reply: object) -> tuple[Answer, Usage]:
+        try:
+            return read_answer(reply, self.surroundings.task)
+        except ValueError:  # Its message quotes the reply.
+            raise ValueError(
+                'it is not an answer. If it holds one, name the place in "answer_path"'
+            ) from None
+
+
+class _Service:
+    """The calls themselves. They carry the configured headers, and no cookie or other credential."""
+
+    def __init__(self, settings: HttpSettings, headers: dict[str, str]) -> None:
+        self._settings, self._origin = settings, endpoints.origin_of(settings.url)
+        self._headers = {"User-Agent": f"blindtest/{__version__}", **headers}
+
+    async def __aenter__(self) -> Self:
+        import aiohttp
+
+        self._session = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(limit=0),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            headers=self._headers,
+            proxy=_proxy(self._origin),
+            timeout=aiohttp.ClientTimeout(self._settings.timeout, sock_connect=endpoints.CONNECT_SECONDS),
+        )
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._session.close()
+
+    async def ask(self, question: Question) -> object:
+        """The reply as text or as JSON. Raises `CallFailed`, or `ValueError` if it is neither."""
+        import aiohttp
+
+        settings = self._settings
+        sent: dict[str, Any] = (
+            {"params": {settings.query_parameter: question.input}}
+            if settings.method == "GET"
+            else {"json": msgspec.to_builtins(question)}
+        )
+        try:
+            async with self._session.request(
+                settings.method, settings.url, allow_redirects=False, **sent
+            ) as response:
+                body = await _start_of(response, settings.max_reply_bytes)
+        except aiohttp.ClientError:
+            raise endpoints.unreachable(self._origin) from None
+        except TimeoutError:
+            raise endpoints.timed_out(self._origin, settings.timeout) from None
+        if not 200 <= response.status < 300:
+            raise endpoints.refusal(self._origin, response.status, response.headers, body)
+        if len(body) > settings.max_reply_bytes:
+            raise ValueError(f'it is longer than "max_reply_bytes", which is {settings.max_reply_bytes}')
+        return _decode(body, response)
+
+
+async def _start_of(response: "ClientResponse", limit: int) -> bytes:
+    """The body, or just enough of it to show that it is over the limit."""
+    body = bytearray()
+    while len(body) <= limit and (chunk := await response.content.readany()):
+        body += chunk
+    return bytes(body)
+
+
+def _decode(body: bytes, response: "ClientResponse") -> object:
+    """Only `text/plain` is taken as text, so that a login page never becomes an answer."""
+    try:
+        text = body.decode(response.charset or "utf-8").removeprefix("\ufeff").strip()
+        # Many frameworks call any reply text unless they are told otherwise.
+        if response.content_type == "text/plain" and text and not text.startswith(("{", "[")):
+            return text
+        return msgspec.json.decode(text)
+    except (ValueError, LookupError, RecursionError):
+        raise ValueError("it is neither JSON nor plain text") from None
+
+
+def _find(reply: object, path: str) -> object:
+    for step in filter(None, path.split(".")):
+        if isinstance(reply, dict) and step in reply:
+            reply = reply[step]
+        elif isinstance(reply, list) and step.isdecimal() and int(step) < len(reply):
+            reply = reply[int(step)]
+        else:
+            raise ValueError(f'it has no "{step}", which "answer_path" names')
+    return reply
+
+
+def _proxy(origin: str) -> str | None:
+    """Looked up here because aiohttp's own way also sends the passwords in `.netrc`."""
+    from urllib.request import getproxies, proxy_bypass
+
+    scheme, _, host = origin.partition("://")
+    return None if endpoints.is_loopback(origin) or proxy_bypass(host) else getproxies().get(scheme)
