@@ -1,0 +1,105 @@
+"""What all engines that run the user's code share: their settings, their sandbox and their driver."""
+
+import os
+from abc import abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+
+from msgspec import UNSET, Meta, UnsetType
+from msgspec.structs import force_setattr
+
+from blindtest.errors import InputError
+from blindtest.records.answers import Usage
+from blindtest.runtime.engine import Engine, Settings, Surroundings
+from blindtest.runtime.pool import Job, Target, run_pool
+from blindtest.runtime.sandbox import Sandbox
+from blindtest.runtime.work import In, Out, Work
+
+MOST_DEFAULT_JOBS = 8
+
+Word = Annotated[str, Meta(min_length=1, pattern=r"^[^\x00]*$")]
+
+
+class CodeSettings(Settings, kw_only=True):
+    timeout: Annotated[float, Meta(gt=0, le=1e6)] = 60
+    """Seconds for one case."""
+    memory_mb: Annotated[int, Meta(ge=32, le=1 << 30)] = 4096
+    """For each process."""
+    output_kb: Annotated[int, Meta(ge=1, le=1 << 18)] = 1024
+    """For one reply."""
+    mounts: tuple[Word, ...] = ()
+    """Files and folders to read. Relative ones start at the ledger."""
+    env: tuple[Annotated[str, Meta(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")], ...] = ()
+    """The names of environment variables to pass on."""
+    network: bool = False
+    python: Word | None = None
+    """Another interpreter than the one that runs blindtest."""
+    concurrency: Annotated[int, Meta(ge=1, le=256)] | None = None
+    """How many workers run at once. By default, one for each processor."""
+    if not TYPE_CHECKING:  # Once it is built, it is the plain bool that all settings have.
+        deterministic: bool | UnsetType = UNSET
+
+    def __post_init__(self) -> None:
+        if isinstance(self.deterministic, UnsetType):
+            force_setattr(self, "deterministic", not self.network)
+
+    def requests(self) -> tuple[str, ...]:
+        return (
+            *(f"mount:{path}" for path in self.mounts),
+            *([f"python:{self.python}"] if self.python else []),
+            *(f"env:{name}" for name in self.env),
+            *(["network"] if self.network else []),
+        )
+
+
+C = TypeVar("C", bound=CodeSettings)
+
+
+class CodeEngine(Engine[C, In, Out]):
+    """A subclass says what the worker loads, what it is sent, and how its reply is read."""
+
+    def __init__(self, settings: C, surroundings: Surroundings) -> None:
+        super().__init__(settings, surroundings)
+        with _placed(surroundings.name):
+            self.box = Sandbox(
+                surroundings.files,
+                surroundings.confinement,
+                mounts=settings.mounts,
+                env=settings.env,
+                network=settings.network,
+                python=settings.python,
+                memory_mb=settings.memory_mb,
+            )
+            target = self.target()
+        for name in settings.env:
+            if name not in self.box.granted:
+                surroundings.note(f"{surroundings.name} asks for the variable {name}, which is not set.")
+        self.blinding, self.sandbox = self.box.blinding, self.box.back_end
+        self.jobs = settings.concurrency or min(os.cpu_count() or 1, MOST_DEFAULT_JOBS)
+        self._job = Job(
+            surroundings.name, self.box, target, self.request, self.read, settings.timeout, settings.output_kb
+        )
+
+    def run(self, work: Work[In, Out]) -> None:
+        run_pool(self._job, work)
+
+    @abstractmethod
+    def target(self) -> Target:
+        """What the worker loads. Raises `InputError` at what is plainly wrong with it."""
+
+    @abstractmethod
+    def request(self, item: In) -> object:
+        """All that the code is told: a JSON object with the item's `id` and `input`."""
+
+    @abstractmethod
+    def read(self, reply: Any) -> tuple[Out, Usage]:
+        """The result, and the cost that it reports. Raises `ValueError` if the reply is malformed."""
+
+
+@contextmanager
+def _placed(name: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None

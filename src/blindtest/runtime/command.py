@@ -1,0 +1,146 @@
+"""Running a command of the user's, as a strategy, a judge or a research agent."""
+
+import os
+import re
+import shlex
+import shutil
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+from blindtest.errors import InputError
+from blindtest.records.answers import Blinding, Usage
+from blindtest.runtime import scripts
+from blindtest.runtime.code import CodeEngine, CodeSettings
+from blindtest.runtime.engine import Surroundings
+from blindtest.runtime.pool import Target
+from blindtest.runtime.sandbox import Sandbox
+from blindtest.runtime.sandbox.view import exists, locate, real
+from blindtest.runtime.work import In, Work
+
+PLACEHOLDERS = ("{query}", "{source}", "{k}")
+_SHELL_WORDS = ("|", "||", "&&", ";", "<", ">", ">>", "2>&1")
+_INTERPRETERS = re.compile(r"(ba|da|z|k|fi)?sh|python[\d.]*|node|perl|ruby")
+
+
+class ProgramSettings(CodeSettings, kw_only=True):
+    command: tuple[str, ...] | str = ()
+    """The program and its arguments. One string is split as a shell would, but no shell is run."""
+    persistent: bool = False
+    """Keep one process for many cases, and speak JSON Lines with it."""
+    exit_codes: tuple[int, ...] = (0,)
+    """The statuses that mean success. `grep` exits with 1 when it finds nothing."""
+
+
+def command_target(
+    settings: ProgramSettings,
+    sandbox: Sandbox,
+    *,
+    default: Sequence[str] = (),
+    prompt: str | None = None,
+    output: Literal["auto", "json", "text"],
+    pattern: str | None = None,
+    reply_keys: Sequence[str] = (),
+    lists: bool = False,
+) -> Target:
+    """The relay, set up for this command.
+
+    With a `prompt`, even an empty one, stdin is that and the input as text. `reply_keys` and `lists` say
+    which JSON objects and whether JSON lists are replies, and not stray lines.
+    """
+    words = _split(settings.command) or list(default)
+    _check_words(words, persistent=settings.persistent)
+    if settings.persistent and (prompt is not None or output == "text" or pattern):
+        raise InputError('a persistent command speaks JSON Lines. For plain text, take "persistent" out.')
+    options = {
+        "words": [_program(words[0], sandbox), *words[1:]],
+        "persistent": settings.persistent,
+        "prompt": prompt,
+        "output": output,
+        "pattern": pattern,
+        "exit_codes": settings.exit_codes,
+        "reply_keys": reply_keys,
+        "lists": lists,
+        "limit": settings.output_kb << 10,
+    }
+    return Target(str(scripts.RELAY), "relay", options)
+
+
+def run_command(
+    settings: ProgramSettings, surroundings: Surroundings, work: Work[In, str], text: Callable[[In], str]
+) -> Blinding:
+    """Run a sandboxed command once for each item: `text(item)` on stdin, and its stdout as the result."""
+
+    class TextCommand(CodeEngine[ProgramSettings, Any, str]):
+        def target(self) -> Target:
+            return command_target(settings, self.box, prompt="", output="text")
+
+        def request(self, item: In) -> object:
+            return {"id": item.id, "input": text(item)}
+
+        def read(self, reply: Any) -> tuple[str, Usage]:
+            return str(reply), Usage()
+
+    engine = TextCommand(settings, surroundings)
+    engine.run(work)
+    return engine.blinding
+
+
+def _split(command: Sequence[str] | str) -> list[str]:
+    if not isinstance(command, str):
+        return list(command)
+    try:
+        words = shlex.split(command)
+    except ValueError as error:
+        raise InputError(f'"command" cannot be split into words ({error}). Give it as a list.') from None
+    if found := [word for word in words if word in _SHELL_WORDS]:
+        raise InputError(
+            f'"command" is not run by a shell, so "{found[0]}" would do nothing. Put it in a script.'
+        )
+    return words
+
+
+def _check_words(words: list[str], *, persistent: bool) -> None:
+    if not words or not words[0] or any("\0" in word for word in words):
+        raise InputError('"command" must be a program and its arguments, such as ["python", "agent.py"].')
+    interpreted = _INTERPRETERS.fullmatch(Path(words[0]).name)
+    for position, word in enumerate(words):
+        if word not in PLACEHOLDERS:
+            # Code that is given inline may well hold such braces for its own use, as in an f-string.
+            inline = interpreted and re.fullmatch(r"-[a-z]*[ce]", words[position - 1])
+            own_use = inline and not interpreted[0].endswith("sh") if interpreted else False
+            if not own_use and (found := re.search(r"(?<!\$)\{(query|source)\}", word)):
+                raise InputError(f'{found[0]} must be a whole word of "command", not a part of "{word}".')
+        elif persistent:
+            raise InputError(
+                f"a persistent command starts once, so it has no {word}. Read the case from stdin."
+            )
+        elif position == 0 or (interpreted and all(before.startswith("-") for before in words[1:position])):
+            raise InputError(f'"command" would run {word} as code. Pass it as an argument to a script.')
+
+
+def _program(word: str, sandbox: Sandbox) -> str:
+    """The program as the worker should start it, once it is known to be there for the worker."""
+    if word == "python":
+        return str(sandbox.interpreter.executable)
+    if Path(word).name != word:
+        found: str | None = str(locate(word, sandbox.folder))
+    else:
+        found = shutil.which(word, path=sandbox.search_path) or shutil.which(word)
+    if not found or not exists(found):
+        beside = exists(sandbox.folder / word)
+        fix = (
+            f'For the file in this folder, write "./{word}".'
+            if beside
+            else 'Install it, or correct "command".'
+        )
+        raise InputError(f'there is no program "{word}". {fix}')
+    if not os.access(found, os.X_OK):
+        raise InputError(
+            f'"{word}" is not executable. Use chmod +x, or put its interpreter first in "command".'
+        )
+    if not sandbox.shows(found):
+        raise InputError(
+            f'the sandbox hides "{word}". Add "{real(found).parent}" to "mounts" in the settings.'
+        )
+    return found if sandbox.shows(Path(found).parent) else str(real(found))

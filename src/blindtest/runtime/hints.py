@@ -1,0 +1,70 @@
+"""Turning what the user's code said as it failed into one safe line, with what to add to the manifest."""
+
+import json
+import os
+import re
+
+from blindtest.runtime.sandbox import Sandbox
+from blindtest.runtime.sandbox.view import exists, real
+from blindtest.text import printable
+
+LONGEST = 500
+SHORTEST_SECRET = 4
+"""Shorter values, such as "1", are flags. Masking them would garble every line number."""
+
+_MEMORY = re.compile(r"MemoryError|out of memory|cannot allocate|unable to allocate|bad_alloc", re.IGNORECASE)
+_NETWORK = re.compile(
+    r"name resolution|not known|resolve host|getaddrinfo|unreachable|connection ?(refused|error)"
+    r"|ECONN|EAI_AGAIN|urlopen error|(not|n't|failed to|cannot) connect|Permission denied(?!: ['\"])>?$",
+    re.IGNORECASE,
+)
+_DENIED = re.compile(
+    r"No such file|Permission denied|not found|cannot open|can't open|ENOENT|EACCES|Read-only"
+)
+_PATH = re.compile(r"""(?<=['"])/[^'"\n]{1,400}(?=['"])|(?<![\w.'"/])/[^\s'":,]{1,400}""")
+_VARIABLE = re.compile(r"\b[A-Z][A-Z0-9_]{2,80}\b")
+
+
+def hint(sandbox: Sandbox, text: str, printed: str = "") -> str:
+    """`text` says what went wrong, and `printed` is the end of the code's own output."""
+    text, printed = _mask(sandbox, text), _mask(sandbox, printed)
+    last_lines = " | ".join([line.strip() for line in printed.splitlines() if line.strip()][-3:])
+    said = text[:LONGEST] + (f": {last_lines[-LONGEST:]}" if last_lines else "")
+    said = printable(" ".join(said.split())).replace(f"{sandbox.folder}{os.sep}", "")
+    return f"{said.rstrip('. ')}. {_advice(sandbox, said)}".rstrip()
+
+
+def _mask(sandbox: Sandbox, text: str) -> str:
+    for name, value in sorted(sandbox.granted.items(), key=lambda granted: -len(granted[1])):
+        for form in (value, repr(value)[1:-1], json.dumps(value)[1:-1], *value.split()):
+            if len(form) >= SHORTEST_SECRET:
+                text = text.replace(form, f"${name}")
+    return text
+
+
+def _advice(sandbox: Sandbox, said: str) -> str:
+    if _MEMORY.search(said):
+        return f'Each process may use {sandbox.memory_mb} MB: raise "memory_mb" in the settings.'
+    if "No module named" in said:
+        return (
+            f'Install it for {sandbox.interpreter.executable}, or set "python" to an interpreter that has it.'
+        )
+    if sandbox.back_end and _DENIED.search(said) and (advice := _about_files(sandbox, said)):
+        return advice
+    for name in _VARIABLE.findall(said):
+        if name in os.environ and name not in sandbox.granted:
+            return f'The code gets a clean environment: add "{name}" to "env" in the settings.'
+    if sandbox.back_end and not sandbox.network and _NETWORK.search(said):
+        return 'The sandbox has no network: if the code needs it, add "network": true to the settings.'
+    return ""
+
+
+def _about_files(sandbox: Sandbox, said: str) -> str:
+    for path in _PATH.findall(said):
+        if exists(path) and not sandbox.shows(path):
+            if sandbox.secrets.reached_by(real(path)):
+                return "That path is hidden from all code, since it could give the truth away."
+            return f'The sandbox hides {path}: add it, or its folder, to "mounts" in the settings.'
+    if "Read-only" in said or "Permission denied: " in said:
+        return "In the sandbox, code can write only to the folder that TMPDIR names."
+    return ""

@@ -1,0 +1,252 @@
+"""The driver for the user's code: a pool of sandboxed workers, each with one batch at a time.
+
+Batches grow while cases are quick, so that trivial ones cost little. A worker replies case by case, so a
+crash or a timeout is put down to the one case at the head of its batch, and the rest are handed back.
+"""
+
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from queue import Empty, SimpleQueue
+from typing import Any, Generic, Literal
+
+import msgspec
+
+from blindtest.errors import InputError
+from blindtest.records.answers import FailureKind, Usage
+from blindtest.runtime.hints import hint
+from blindtest.runtime.process import WorkerProcess
+from blindtest.runtime.sandbox import Sandbox
+from blindtest.runtime.sandbox.probe import Probe, open_probe
+from blindtest.runtime.work import CallFailed, In, Out, Work
+
+LARGEST_BATCH, LARGEST_BATCH_BYTES = 1024, 1 << 20
+ALONE_SECONDS = 0.15
+"""How long the first worker works alone. Quick work is over before others would have paid for their start."""
+TICK_SECONDS = 0.05
+STARTING_TIMEOUTS, SHORTEST_START = 5, 10.0
+"""Loading the code may take this many timeouts, and at least this many seconds."""
+
+
+@dataclass(frozen=True)
+class Target:
+    """What a worker loads: a name in a file or module. Given options, it is called to make the function."""
+
+    module: str
+    name: str
+    options: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class Job(Generic[In, Out]):
+    """Some code, and how to talk to it."""
+
+    name: str
+    sandbox: Sandbox
+    target: Target
+    request: Callable[[In], object]
+    """Gives a JSON object that holds the item's id."""
+    read: Callable[[Any], tuple[Out, Usage]]
+    """Raises `ValueError` at a malformed reply."""
+    timeout: float
+    output_kb: int
+
+
+class _Reply(msgspec.Struct, array_like=True, gc=False):
+    kind: Literal["probed", "ready", "done", "fatal", "crash", "invalid_response", "too_long"]
+    value: Any
+    id: str = ""
+    microseconds: int = 0
+    last: bool = False
+
+
+class _Fault(msgspec.Struct):
+    text: str
+    status: int | None
+    printed: str
+
+
+@dataclass(eq=False)
+class _Worker(Generic[In]):
+    process: WorkerProcess = field(init=False)
+    stage: Literal["probing", "loading", "serving"] = "probing"
+    since: float = field(default_factory=time.monotonic)
+    """When it began what it is doing now."""
+    batch: deque[In] = field(default_factory=deque)
+    size: int = 1
+    """How many items its next batch may have."""
+
+
+_encode = msgspec.json.Encoder().encode
+_decode = msgspec.json.Decoder(_Reply).decode
+
+
+def run_pool(job: Job[In, Out], work: Work[In, Out]) -> None:
+    """Drive `work` until it is finished. No process is left behind, however this ends."""
+    with open_probe(job.sandbox) as probe:
+        _Pool(job, work, probe).run()
+
+
+class _Pool(Generic[In, Out]):
+    def __init__(self, job: Job[In, Out], work: Work[In, Out], probe: Probe) -> None:
+        self.job, self.work, self.probe = job, work, probe
+        self.workers: list[_Worker[In]] = []
+        self.inbox: SimpleQueue[tuple[_Worker[In], float, list[bytes] | None]] = SimpleQueue()
+        # A failure's own text must fit, however small the limit on answers is.
+        self.longest_line = max(job.output_kb << 10, 1 << 16)
+
+    def run(self) -> None:
+        alone_until = time.monotonic() + ALONE_SECONDS
+        try:
+            while not self.work.finished:
+                self.hand_out()
+                self.hire(self.work.jobs if time.monotonic() > alone_until else 1)
+                self.collect()
+        finally:
+            for worker in self.workers:
+                worker.process.end()
+
+    def hire(self, most: int) -> None:
+        """Start workers for the items that no worker is about to take."""
+        free = sum(not worker.batch for worker in self.workers)
+        for _ in range(min(most - len(self.workers), len(self.work) - free)):
+            self.start(_Worker())
+
+    def start(self, worker: _Worker[In]) -> None:
+        try:
+            worker.process = WorkerProcess(
+                self.job.sandbox,
+                self.longest_line,
+                lambda lines: self.inbox.put((worker, time.monotonic(), lines)),
+            )
+        except OSError as error:
+            self.work.stop(f"{self.job.name}: a worker cannot start: {error}. Try fewer --jobs.")
+            return
+        self.workers.append(worker)
+        worker.process.send(_encode(self.probe.aims()))
+
+    def hand_out(self) -> None:
+        for worker in self.workers:
+            if worker.stage != "serving" or worker.batch:
+                continue
+            most = min(worker.size, len(self.work) // self.work.jobs + 1)
+            requests: list[bytes] = []
+            room = LARGEST_BATCH_BYTES
+            while len(requests) < most and room > 0 and (item := self.work.take()) is not None:
+                worker.batch.append(item)
+                requests.append(_encode(self.job.request(item)))
+                room -= len(requests[-1])
+            if requests:
+                worker.since = time.monotonic()
+                worker.process.send(b"[" + b",".join(requests) + b"]")
+
+    def collect(self) -> None:
+        """Take in what has arrived before looking at the clock, so that our delays time nobody out."""
+        try:
+            arrived = [self.inbox.get(timeout=TICK_SECONDS)]
+        except Empty:
+            arrived = []
+        now = time.monotonic()
+        arrived += [self.inbox.get() for _ in range(self.inbox.qsize())]
+        for worker, when, lines in arrived:
+            if worker in self.workers:
+                self.receive(worker, lines)
+                worker.since = when
+        for worker in list(self.workers):
+            self.check_clock(worker, now - worker.since)
+
+    def check_clock(self, worker: _Worker[In], waited: float) -> None:
+        limit = self.job.timeout
+        if worker.stage != "serving":
+            limit = max(limit * STARTING_TIMEOUTS, SHORTEST_START)
+        if waited > limit and (worker.batch or worker.stage != "serving"):
+            self.lose(worker, "timeout", f'no reply in {limit:g} s (the setting is "timeout")')
+
+    def receive(self, worker: _Worker[In], lines: list[bytes] | None) -> None:
+        if lines is None:
+            self.lose(worker, "crash")
+            return
+        for line in lines:
+            try:
+                reply = _decode(line)
+            except (ValueError, msgspec.DecodeError, RecursionError):
+                reply = None
+            if reply and worker.batch and reply.id == worker.batch[0].id:
+                self.settle(worker, reply)
+            elif not (reply and self.advance(worker, reply)):
+                self.lose(worker, "invalid_response", "the worker's replies were garbled")
+                return
+
+    def advance(self, worker: _Worker[In], reply: _Reply) -> bool:
+        """Take a worker through its start. False if the reply has no place in that."""
+        if (worker.stage, reply.kind) == ("probing", "probed"):
+            self.probe.check(reply.value)
+            worker.stage = "loading"
+            worker.process.send(
+                _encode({"target": self.job.target, "output_limit": self.job.output_kb << 10})
+            )
+        elif (worker.stage, reply.kind) == ("loading", "ready"):
+            worker.stage = "serving"
+        elif (worker.stage, reply.kind) == ("loading", "fatal"):
+            self.work.stop(f"{self.job.name}: {self.failure(reply, Usage()).hint}")
+        else:
+            return False
+        return True
+
+    def settle(self, worker: _Worker[In], reply: _Reply) -> None:
+        item = worker.batch.popleft()
+        if reply.last:
+            worker.size = 1 if worker.batch else min(worker.size * 4, LARGEST_BATCH)
+            self.hand_back(worker)
+        usage = Usage(min(max(reply.microseconds, 0), 10**15) / 1e6)
+        if reply.kind != "done":
+            error = self.failure(reply, usage)
+            self.work.fail(item, error)
+            if reply.kind == "fatal":
+                self.work.stop(f"{self.job.name}: {error.hint}")
+            return
+        try:
+            result, reported = self.job.read(reply.value)
+        except ValueError as error:
+            self.work.fail(
+                item, CallFailed("invalid_response", hint(self.job.sandbox, str(error)), usage=usage)
+            )
+        else:
+            self.work.done(
+                item, result, usage if reported.cost is None else Usage(usage.seconds, cost=reported.cost)
+            )
+
+    def failure(self, reply: _Reply, usage: Usage) -> CallFailed:
+        if reply.kind == "too_long":
+            text = f'the reply is over {self.job.output_kb} KB: raise "output_kb" in the settings.'
+            return CallFailed("invalid_response", text, usage=usage)
+        try:
+            fault = msgspec.convert(reply.value, _Fault)
+        except msgspec.ValidationError:
+            fault = _Fault("the worker's replies were garbled", None, "")
+        kind: FailureKind = "invalid_response" if reply.kind == "invalid_response" else "crash"
+        return CallFailed(
+            kind, hint(self.job.sandbox, fault.text, fault.printed), status=fault.status, usage=usage
+        )
+
+    def lose(self, worker: _Worker[In], kind: FailureKind, text: str | None = None) -> None:
+        """End a worker, at the cost of the one case that it was on. Without a text, it ended by itself."""
+        usage = Usage(round(time.monotonic() - worker.since, 6))
+        status = worker.process.end()
+        self.workers.remove(worker)
+        said = hint(
+            self.job.sandbox, text or f"the process ended with status {status}", worker.process.printed
+        )
+        if worker.stage == "probing":
+            raise InputError(f"{self.job.name}: its worker did not start: {said}")
+        if worker.stage == "loading":
+            self.work.stop(f"{self.job.name}: while its code was loading, {said}")
+        elif worker.batch:
+            item = worker.batch.popleft()
+            self.hand_back(worker)
+            self.work.fail(item, CallFailed(kind, said, status=None if text else status, usage=usage))
+
+    def hand_back(self, worker: _Worker[In]) -> None:
+        while worker.batch:
+            self.work.put_back(worker.batch.pop())

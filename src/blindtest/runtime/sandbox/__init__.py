@@ -1,0 +1,125 @@
+"""Where the user's code runs: what it can read, its environment, and the back end that holds it there."""
+
+import os
+import sys
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+from blindtest.errors import InputError, suggest
+from blindtest.records.answers import Blinding
+from blindtest.runtime import scripts
+from blindtest.runtime.engine import Confinement
+from blindtest.runtime.sandbox import bubblewrap, landlock
+from blindtest.runtime.sandbox.interpreter import find_interpreter
+from blindtest.runtime.sandbox.view import Secrets, View, check_mount, real, system_paths
+
+_OBSTACLES = {"bubblewrap": bubblewrap.obstacle, "landlock": landlock.obstacle}
+
+_FIXED_ENVIRONMENT = {
+    "LANG": "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8",
+    "PYTHONDONTWRITEBYTECODE": "1",
+    "PYTHONHASHSEED": "0",
+    "PYTHONUNBUFFERED": "1",
+    "PYTHONUTF8": "1",
+}
+
+
+def choose_back_end() -> str:
+    """The first back end that works here, or the one that BLINDTEST_SANDBOX names."""
+    forced = os.environ.get("BLINDTEST_SANDBOX")
+    if forced and forced not in _OBSTACLES:
+        raise InputError(f'BLINDTEST_SANDBOX names no sandbox: "{forced}". {suggest(forced, _OBSTACLES)}')
+    reasons = []
+    for name in [forced] if forced else _OBSTACLES:
+        if not (reason := _OBSTACLES[name]() if sys.platform == "linux" else "it needs Linux"):
+            return name
+        reasons.append(f"{name}: {reason}")
+    raise InputError(
+        f"no sandbox works on this machine ({'; '.join(reasons)}). To run this code with all of your "
+        'own access, pass --no-sandbox. Its attempt is then marked "unenforced".'
+    )
+
+
+class Sandbox:
+    """The confinement of one folder's code. Under `--no-sandbox` only the environment and limits are left."""
+
+    def __init__(
+        self,
+        folder: Path,
+        confinement: Confinement,
+        *,
+        mounts: Sequence[str],
+        env: Sequence[str],
+        network: bool,
+        python: str | None,
+        memory_mb: int,
+    ) -> None:
+        self.folder, self.network, self.memory_mb = real(folder), network, memory_mb
+        self.secrets = Secrets.of(confinement)
+        self.mounts = [check_mount(name, confinement.base, self.secrets) for name in mounts]
+        self.back_end = choose_back_end() if confinement.sandbox else None
+        self.interpreter = find_interpreter(python, confinement.base)
+        self.granted = {name: os.environ[name] for name in env if name in os.environ}
+
+    @property
+    def blinding(self) -> Blinding:
+        """The level of work that is done here. No work is done unless the probe bears it out."""
+        if not self.back_end:
+            return "unenforced"
+        return "networked" if self.network else "enforced"
+
+    def shows(self, path: Path | str) -> bool:
+        return not self.back_end or self._view.shows(real(path))
+
+    @cached_property
+    def search_path(self) -> str:
+        """PATH inside: the interpreter's folder, then the folders of our own PATH that can be seen."""
+        folders = [
+            str(self.interpreter.executable.parent),
+            *os.get_exec_path(),
+            *os.defpath.split(os.pathsep),
+        ]
+        return os.pathsep.join(f for f in dict.fromkeys(folders) if Path(f).is_absolute() and self.shows(f))
+
+    def plan(self, words: list[str], scratch: Path) -> dict[str, object]:
+        """What the keeper needs to start a program here. `scratch` is an empty folder for its use alone."""
+        for name in ("home", "tmp"):
+            (scratch / name).mkdir()
+        restrictions = None
+        if self.back_end == "bubblewrap":
+            words = bubblewrap.command(self._mounts, scratch, self.folder, network=self.network) + words
+        elif self.back_end == "landlock":
+            restrictions = landlock.restrictions(self._rules, scratch, network=self.network)
+        return {
+            "words": words,
+            "folder": str(self.folder),
+            "scratch": str(scratch),
+            "environment": self._environment(scratch / "home"),
+            "memory": self.memory_mb << 20,
+            "landlock": restrictions,
+        }
+
+    def _environment(self, home: Path) -> dict[str, str]:
+        homes = ("USERPROFILE", "TEMP", "TMP") if sys.platform == "win32" else ("HOME", "TMPDIR")
+        return {
+            **_FIXED_ENVIRONMENT,
+            **self.interpreter.environment,
+            **dict.fromkeys(homes, str(home)),
+            "PATH": self.search_path,
+            "BLINDTEST_MOUNTS": os.pathsep.join(map(str, self.mounts)),
+            **self.granted,
+        }
+
+    @cached_property
+    def _view(self) -> View:
+        needed = [*system_paths(), *self.interpreter.paths(self.secrets), scripts.WORKER, scripts.RELAY]
+        return View.of([*needed, self.folder, *self.mounts], self.secrets)
+
+    @cached_property
+    def _mounts(self) -> list[str]:
+        return bubblewrap.mounts(self._view)
+
+    @cached_property
+    def _rules(self) -> list[landlock.Rule]:
+        return landlock.rules(self._view, self.interpreter.imports)

@@ -1,0 +1,126 @@
+"""The second choice, which needs nothing installed: Landlock for files, and seccomp for sockets.
+
+This works out the rules. The keeper applies them, just before it starts the program.
+"""
+
+import errno
+import platform
+import socket
+import struct
+import sys
+from collections.abc import Iterable, Iterator
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from blindtest.runtime.sandbox.view import View, entries, real, within
+
+Rule = tuple[str, int]
+
+EXECUTE, WRITE_FILE, READ_FILE, READ_DIR = 1, 2, 4, 8
+_RIGHTS_SINCE = {1: 13, 2: 14, 3: 15, 5: 16, 9: 17}
+"""How many file rights the kernel has, from each version of Landlock on."""
+_TRUNCATE_SINCE, _SCOPES_SINCE, _UNIX_SOCKETS_SINCE = 3, 6, 9
+_SIGNALS_AND_ABSTRACT_SOCKETS = 0b11
+
+_FIXED_RULES = [
+    *((f"/dev/{name}", READ_FILE | WRITE_FILE) for name in ("null", "zero", "full", "random", "urandom")),
+    *((f"/proc/{name}", READ_FILE) for name in ("cpuinfo", "meminfo", "stat")),
+    ("/proc/self", READ_FILE | READ_DIR),
+]
+
+
+class _Calls(NamedTuple):
+    """The numbers of system calls on one kind of processor."""
+
+    architecture: int
+    socket: int
+    socketpair: int
+    truncate: int
+    keyrings: tuple[int, ...]
+
+
+_CALLS = {
+    "x86_64": _Calls(0xC000003E, 41, 53, 76, (248, 249, 250)),
+    "aarch64": _Calls(0xC00000B7, 198, 199, 45, (217, 218, 219)),
+}
+_IO_URING_SETUP = 425
+_X32_CALLS = 0x40000000
+
+
+@cache
+def version() -> int:
+    """Landlock's ABI in this kernel, or 0."""
+    import ctypes
+
+    return max(0, int(ctypes.CDLL(None).syscall(*map(ctypes.c_long, (444, 0, 0, 1)))))
+
+
+def obstacle() -> str | None:
+    """Why it cannot be used here, if it cannot."""
+    if platform.machine() not in _CALLS or sys.maxsize < 2**32:
+        return f"sockets cannot be closed on {platform.machine()}"
+    return None if version() else "this kernel has no Landlock"
+
+
+def rules(view: View, imports: Iterable[Path]) -> list[Rule]:
+    """Landlock only ever allows, so a folder with something hidden in it is allowed piece by piece."""
+    pieces = [piece for path, readable in view.edges() if readable for piece in _around(path, view.hidden)]
+    reading = [(str(path), EXECUTE | READ_FILE | (READ_DIR if path.is_dir() else 0)) for path in pieces]
+    # Python lists a folder to import from it. That shows the names below it, but opens no file.
+    folders = [folder for folder in map(real, imports) if folder.is_dir()]
+    listing = [(str(folder), READ_DIR) for folder in folders if any(within(p, folder) for p in pieces)]
+    return [*_FIXED_RULES, *reading, *listing]
+
+
+def restrictions(rules: list[Rule], scratch: Path, *, network: bool) -> dict[str, object]:
+    """The arguments of the keeper's `restrict`."""
+    abi = version()
+    every_right = (1 << max(count for since, count in _RIGHTS_SINCE.items() if since <= abi)) - 1
+    scopes = _SIGNALS_AND_ABSTRACT_SOCKETS if abi >= _SCOPES_SINCE else 0
+    return {
+        "ruleset": struct.pack("QQQ", every_right, 0, scopes),
+        "rules": [*rules, (str(scratch / "home"), every_right)],
+        "seccomp": _seccomp(abi, network=network),
+    }
+
+
+def _around(path: Path, hidden: Iterable[Path]) -> Iterator[Path]:
+    inside = [secret for secret in hidden if within(secret, path)]
+    if not inside:
+        yield path
+    elif path not in inside:
+        for entry in entries(path):
+            if not entry.is_symlink():  # A rule on a link would open whatever it leads to.
+                yield from _around(Path(entry.path), inside)
+
+
+def _seccomp(abi: int, *, network: bool) -> bytes:
+    """A filter for what Landlock leaves open. io_uring goes too, since it can make sockets unseen."""
+    calls = _CALLS[platform.machine()]
+    families = [socket.AF_INET, socket.AF_INET6, socket.AF_NETLINK] if network else []
+    families += [socket.AF_UNIX] if abi >= _UNIX_SOCKETS_SINCE else []
+    refused = [_IO_URING_SETUP, *calls.keyrings, *([calls.truncate] if abi < _TRUNCATE_SINCE else [])]
+
+    def step(code: int, value: int, skip_if_so: int = 0, skip_if_not: int = 0) -> bytes:
+        return struct.pack("HBBI", code, skip_if_so, skip_if_not, value)
+
+    def when(value: int, *steps: bytes) -> bytes:
+        body = b"".join(steps)
+        return step(equal, value, 0, len(body) // 8) + body
+
+    load, mask, equal, at_least, give = 0x20, 0x54, 0x15, 0x35, 0x06
+    number, architecture, first_argument, second_argument = (step(load, at) for at in (0, 4, 16, 24))
+    allow, deny = step(give, 0x7FFF0000), step(give, 0x00050000 | errno.EACCES)
+    # A pair of datagram sockets can still send to any address. A connected pair, as asyncio makes, cannot.
+    connected = [when(kind, allow) for kind in (socket.SOCK_STREAM, socket.SOCK_SEQPACKET)]
+    return b"".join(
+        [
+            architecture + step(equal, calls.architecture, 1) + deny,
+            number + step(at_least, _X32_CALLS, 0, 1) + deny,
+            *(when(call, deny) for call in refused),
+            when(calls.socket, first_argument, *(when(family, allow) for family in families), deny),
+            when(calls.socketpair, second_argument, step(mask, 0xF), *connected, deny),
+            allow,
+        ]
+    )

@@ -1,0 +1,11 @@
+"""Programs that run in other processes. They use the standard library alone, and little of it.
+
+That lets them start fast, and run under an interpreter that does not have blindtest installed.
+"""
+
+from pathlib import Path
+
+FOLDER = Path(__file__).resolve().parent
+KEEPER = FOLDER / "keeper.py"
+WORKER = FOLDER / "worker.py"
+RELAY = FOLDER / "relay.py"

@@ -1,0 +1,187 @@
+"""Runs the user's function inside the sandbox. Works on Python 3.9 and later.
+
+Each message is one line of JSON. The worker is sent, in this order:
+
+1. what to probe. It replies `probed`, before any of the user's code is loaded;
+2. what to load. It replies `ready` or `fatal`;
+3. batches of requests. It replies to each request as soon as it can: `done`, or a kind of failure.
+
+A reply is `[kind, value, id, microseconds, last]`. After `last`, the rest of the batch is dropped.
+"""
+
+# Importing pathlib would slow the start of every worker.
+# ruff: noqa: PTH100, PTH109, PTH117, PTH119, PTH120
+
+from __future__ import annotations
+
+import _socket
+import importlib
+import importlib.machinery
+import json
+import os
+import sys
+from time import perf_counter
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any, BinaryIO
+
+BATCH_SECONDS = 0.05
+"""A batch that takes longer is cut short, so that slow cases spread over all workers."""
+HOME = os.getcwd()
+
+
+def main() -> None:
+    requests, replies = take_pipes()
+
+    def send(kind: str, value: object = None) -> None:
+        replies.write(encode([kind, value]))
+        replies.flush()
+
+    send("probed", probe(**json.loads(requests.readline())))
+    order = json.loads(requests.readline())
+    try:
+        function = load(**order["target"])
+    except BaseException as error:
+        send(*failure(error, "fatal"))
+        return
+    send("ready")
+    for line in requests:
+        serve(json.loads(line), function, replies, order["output_limit"])
+
+
+def take_pipes() -> tuple[BinaryIO, BinaryIO]:
+    """Keep stdin and stdout for ourselves. The user's code reads nothing, and prints to stderr."""
+    pipes = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    return pipes
+
+
+def probe(canary: str | None = None, port: int | None = None) -> list[str]:
+    """Which of the two could be reached."""
+    reached = []
+    for name, aim, reach in (("canary", canary, read), ("listener", port, connect)):
+        try:
+            if aim:
+                reach(aim)
+                reached.append(name)
+        except OSError:
+            continue
+    return reached
+
+
+def read(path: Any) -> None:
+    os.close(os.open(path, os.O_RDONLY))
+
+
+def connect(port: Any) -> None:
+    connection = _socket.socket()
+    try:
+        connection.settimeout(2)
+        connection.connect(("127.0.0.1", port))
+    finally:
+        connection.close()
+
+
+def load(module: str, name: str, options: dict[str, Any] | None) -> Callable[[Any], Any]:
+    """The function `name` of a file or module. With options, `name` is called to make that function."""
+    sys.path[:] = [path for path in sys.path if path != os.path.dirname(__file__)]
+    found = import_file(module) if module.endswith(".py") else importlib.import_module(module)
+    for part in filter(None, name.split(".")):
+        if not hasattr(found, part):
+            raise AttributeError(f'{module} has no "{part}". Define it, or correct the entry.')
+        found = getattr(found, part)
+    function: Callable[[Any], Any] = found if options is None else found(options)
+    if not callable(function):
+        raise TypeError(f'"{name}" of {module} gives a {type(function).__name__}, not a function.')
+    return function
+
+
+def import_file(path: str) -> Any:
+    name = os.path.basename(path)[:-3]
+    if not os.path.isabs(path):  # The user's own, so its neighbours can be imported too.
+        name, path = path[:-3].replace("/", "."), os.path.abspath(path)
+        sys.path[:0] = dict.fromkeys([os.path.dirname(path), HOME])
+    module = type(sys)(name)
+    module.__file__, module.__package__ = path, name.rpartition(".")[0]
+    sys.modules.setdefault(name, module)
+    importlib.machinery.SourceFileLoader(name, path).exec_module(module)
+    return module
+
+
+def serve(batch: list[Any], function: Callable[[Any], Any], replies: BinaryIO, limit: int) -> None:
+    cut_at = perf_counter() + BATCH_SECONDS
+    for request in batch:
+        key, started = request["id"], perf_counter()
+        try:
+            kind, value = "done", function(request)
+            if hasattr(value, "__await__"):
+                value = wait_for(value)
+        except BaseException as error:
+            kind, value = failure(error, "crash")
+        ended = perf_counter()
+        last = request is batch[-1] or ended > cut_at
+        about = [key, int((ended - started) * 1e6), last]
+        try:
+            line = encode([kind, value, *about])
+        except Exception as error:
+            line = encode(["invalid_response", fault(f"the reply is not JSON: {error}"), *about])
+        replies.write(line if len(line) <= limit else encode(["too_long", None, *about]))
+        replies.flush()
+        if last:
+            return
+
+
+loops: list[Any] = []
+
+
+def wait_for(awaitable: Any) -> Any:
+    """One loop serves every case, since the user's clients may be tied to it."""
+    if not loops:
+        import asyncio
+
+        loops.append(asyncio.new_event_loop())
+        asyncio.set_event_loop(loops[0])
+    return loops[0].run_until_complete(awaitable)
+
+
+def failure(error: BaseException, kind: str) -> tuple[str, dict[str, Any]]:
+    """The relay names its own kind of failure. Any other error is placed at the user's own line."""
+    if told := getattr(error, "blindtest_failure", None):
+        return told[0], fault(*told[1:])
+    places, frame = [], error.__traceback__
+    while frame:
+        places.append((frame.tb_frame.f_code.co_filename, frame.tb_lineno))
+        frame = frame.tb_next
+    if isinstance(error, SyntaxError) and error.filename:
+        places.append((error.filename, error.lineno or 1))
+    own = [(os.path.relpath(path, HOME), line) for path, line in places if path.startswith(HOME + os.sep)]
+    others = [(path, line) for path, line in places if path != __file__ and not path.startswith("<")]
+    place = "{}, line {}: ".format(*(own or others)[-1]) if own or others else ""
+    return kind, fault(f"{place}{type(error).__name__}: {error}".rstrip(": "))
+
+
+def fault(text: str, status: int | None = None, printed: str = "") -> dict[str, Any]:
+    return {"text": text[:4000].encode(errors="replace").decode(), "status": status, "printed": printed}
+
+
+def plain(value: Any) -> Any:
+    """Numpy's scalars and arrays, and paths, as JSON can hold them."""
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    raise TypeError(f"it holds a {type(value).__name__}")
+
+
+to_json = json.JSONEncoder(default=plain, allow_nan=False, ensure_ascii=False, check_circular=False).encode
+
+
+def encode(message: list[Any]) -> bytes:
+    return to_json(message).encode() + b"\n"
+
+
+if __name__ == "__main__":
+    main()

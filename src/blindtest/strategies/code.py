@@ -1,0 +1,58 @@
+"""What the strategies that run the user's code share: what they are told, and how they answer."""
+
+from typing import Any
+
+from blindtest.records.answers import Answer, Question, Usage
+from blindtest.records.base import Task
+from blindtest.records.replies import read_answer
+from blindtest.runtime.code import C, CodeEngine
+
+_NOTHING_REPORTED = Usage()
+
+_FIRST_PREDICT: dict[Task, str] = {
+    "diagnosis": '''\
+def predict(case):
+    """Say what caused case["input"], or return {"abstain": True}."""
+    if "timeout" in case["input"].lower():
+        return "A slow dependency made the request time out."
+    return {"abstain": True}
+''',
+    "verdict": '''\
+def predict(case):
+    """Give the label for case["input"], or return {"abstain": True}."""
+    if "error" in case["input"].lower():
+        return {"answer": "bug", "confidence": 0.6}
+    return {"abstain": True}
+''',
+    "retrieval": '''\
+def predict(case):
+    """List the paths that best answer case["input"], best first."""
+    words = set(case["input"].lower().split())
+    shared = {}
+    for path in sorted(Path("knowledge").rglob("*.*")):
+        text = path.read_text(errors="replace") if path.is_file() else ""
+        if count := len(words & set(text.lower().split())):
+            shared[path.relative_to("knowledge").as_posix()] = count
+    return sorted(shared, key=shared.get, reverse=True)[: case["k"]]
+''',
+}
+
+
+def first_strategy(task: Task, *imports: str) -> str:
+    """The source of a `predict` that runs as it is, for its owner to replace."""
+    lines = [*imports, *(["from pathlib import Path"] if task == "retrieval" else [])]
+    return "\n\n\n".join(filter(None, ["\n".join(lines), _FIRST_PREDICT[task]]))
+
+
+class CodeStrategy(CodeEngine[C, Question, Answer]):
+    def request(self, item: Question) -> object:
+        if self.surroundings.task == "retrieval":
+            return {"id": item.id, "input": item.input, "source": item.source, "k": item.k}
+        return {"id": item.id, "input": item.input}
+
+    def read(self, reply: Any) -> tuple[Answer, Usage]:
+        if isinstance(reply, str) and self.surroundings.task != "retrieval":
+            return Answer(reply), _NOTHING_REPORTED  # The commonest reply needs no checking.
+        if isinstance(reply, dict):
+            reply.pop("id", None)  # A reply may repeat its case's id.
+        return read_answer(reply, self.surroundings.task)

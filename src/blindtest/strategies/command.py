@@ -1,0 +1,93 @@
+"""The `command` engine: any program, from a search tool to a command-line agent."""
+
+import re
+from typing import Literal
+
+from blindtest.errors import InputError, some
+from blindtest.records.base import Task
+from blindtest.runtime.code import Word
+from blindtest.runtime.command import ProgramSettings, command_target
+from blindtest.runtime.pool import Target
+from blindtest.runtime.sandbox.view import real, within
+from blindtest.strategies.code import CodeStrategy, first_strategy
+
+DEFAULT_COMMAND = ("python", "strategy.py")
+PATTERN_GROUPS = ("path", "source", "line", "end")
+
+_JSON_MAIN = """
+
+for line in sys.stdin:
+    print(json.dumps(predict(json.loads(line))), flush=True)
+"""
+_TEXT_MAIN = """
+
+print(json.dumps(predict({"input": sys.stdin.read(), "k": 10})))
+"""
+_FIRST_PROMPT = "Answer the case below. Reply with the answer alone.\n"
+
+
+class CommandSettings(ProgramSettings, kw_only=True):
+    input: Literal["json", "text"] = "json"
+    """What stdin gets: the case as JSON, or its input alone."""
+    prompt: Word | None = None
+    """A file of the strategy's. Stdin is then plain text: this file, a blank line and the input."""
+    output: Literal["auto", "json", "text"] = "auto"
+    """`auto` reads JSON where there is some, and otherwise plain text."""
+    pattern: Word | None = None
+    """Retrieval: a regular expression that each line of output must match in full."""
+
+    def scaffold(self, task: Task) -> dict[str, str]:
+        files = {self.prompt: _FIRST_PROMPT} if self.prompt else {}
+        if not self.command:
+            main = _TEXT_MAIN if self.prompt or self.input == "text" else _JSON_MAIN
+            files["strategy.py"] = first_strategy(task, "import json", "import sys") + main
+        return files
+
+
+class CommandEngine(CodeStrategy[CommandSettings]):
+    settings_type = CommandSettings
+
+    def target(self) -> Target:
+        settings, retrieval = self.settings, self.surroundings.task == "retrieval"
+        if settings.pattern:
+            _check_pattern(settings.pattern, retrieval=retrieval)
+        elif retrieval and settings.output == "text":
+            raise InputError('to read results from plain text, set "pattern", such as "(?P<path>.+)".')
+        if not settings.command and not (self.surroundings.files / DEFAULT_COMMAND[1]).is_file():
+            raise InputError('set "command" to a program and its arguments, such as ["python", "agent.py"].')
+        return command_target(
+            settings,
+            self.box,
+            default=DEFAULT_COMMAND,
+            prompt=self._prompt(),
+            output=settings.output,
+            pattern=settings.pattern,
+            reply_keys=("answer", "abstain", "escalate"),
+            lists=retrieval,
+        )
+
+    def _prompt(self) -> str | None:
+        if not (name := self.settings.prompt):
+            return "" if self.settings.input == "text" else None
+        path = real(self.box.folder / name)
+        try:
+            if within(path, self.box.folder):
+                return path.read_text(encoding="utf-8-sig").rstrip() + "\n\n"
+        except (OSError, UnicodeDecodeError):
+            pass
+        raise InputError(
+            f'"prompt" must name a UTF-8 text file in the strategy\'s folder, and "{name}" does not.'
+        )
+
+
+def _check_pattern(pattern: str, *, retrieval: bool) -> None:
+    if not retrieval:
+        raise InputError('"pattern" reads a list of results, so it is for retrieval only. Take it out.')
+    try:
+        groups = re.compile(pattern).groupindex
+    except (re.error, OverflowError, RecursionError) as error:
+        raise InputError(f'"pattern" is not a regular expression: {error}.') from None
+    if "path" not in groups or not set(groups) <= set(PATTERN_GROUPS):
+        raise InputError(
+            f'"pattern" needs the group (?P<path>…). Its only others can be {some(PATTERN_GROUPS[1:])}.'
+        )
