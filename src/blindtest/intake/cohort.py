@@ -100,7 +100,11 @@ def _tagged(cases: Sequence[Case], tags: Collection[str]) -> Sequence[Case]:
     known = sorted({tag for case in cases for tag in case.tags})
     wanted = set()
     for asked in tags:
-        if not (spellings := [tag for tag in known if tag.casefold() == asked.casefold()]):
+        # A tag is COLUMN=VALUE, and the value alone names it too.
+        spellings = [
+            tag for tag in known if asked.casefold() in (tag.casefold(), tag.casefold().partition("=")[2])
+        ]
+        if not spellings:
             raise InputError(f'No case has the tag "{asked}". {suggest(asked, known)}')
         wanted.update(spellings)
     return [case for case in cases if not wanted.isdisjoint(case.tags)]

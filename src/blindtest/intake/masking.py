@@ -164,7 +164,8 @@ _RULES = (
         ("phone", "tel", "mobile", "cell", "fax", "call", "whatsapp"),
         re.compile(
             r"\b(?:(?:tele)?phone|tel|mobile|cell|fax|call (?:me|us)|whatsapp)\b"
-            rf"(?:[ .:#]|number|back|no|is|on|at){{1,8}}+(?P<value>\(?\d(?:[ ./()-]{{0,2}}\d){{7,14}}){_PHONE_END}",
+            r"(?:[ .:#]|number|back|no|is|on|at){1,8}+"
+            rf"(?P<value>\(?\d(?:[ ./()-]{{0,2}}\d){{7,14}}){_PHONE_END}",
             re.I,
         ),
         _is_phone,

@@ -1,0 +1,46 @@
+"""Jira's CSV export. The header `Comment` repeats, and each cell under it is `date;author;text`."""
+
+import re
+
+from blindtest.intake.layout import Layout, Ticket, Tracker, cell, present
+from blindtest.intake.threads import Comment, read_thread
+from blindtest.tables import Row, Table
+
+HEADERS: tuple[str, ...] = ("Summary", "Issue key", "Issue id", "Description", "Resolution", "Comment")
+
+_COMMENT = re.compile(r"[^;\n]{0,30}\d:\d\d[^;\n]{0,20};(?P<author>[^;\n]{0,200});(?P<text>.*)", re.DOTALL)
+_COMMITTED = re.compile(r"\b(?:committed|pushed|merged) (?:\w{1,12} ){0,2}(?:in)?to\b", re.I)
+
+
+def recognises(table: Table) -> bool:
+    return bool(table.find("Summary") and table.find("Issue key", "Issue id"))
+
+
+def layout(table: Table) -> Layout:
+    resolution, comments, labels = table.find("Resolution"), table.find("Comment"), table.find("Labels")
+
+    def read(row: Row) -> Ticket:
+        outcome = "" if cell(resolution, row).casefold() == "unresolved" else cell(resolution, row)
+        thread = read_thread(map(_comment, comments.texts(row))) if comments else None
+        said = (*thread.findings, *thread.remarks) if thread else ()
+        return Ticket(
+            resolution=outcome,
+            thread=thread,
+            is_open=bool(resolution) and not outcome,
+            labels=tuple(labels.texts(row)) if labels else (),
+            has_merged_fix=outcome.casefold() in ("fixed", "done") and any(map(_COMMITTED.search, said)),
+        )
+
+    return Layout(
+        id=table.find("Issue key", "Key", "Issue id"),
+        input=present(table, "Summary", "Description"),
+        date=table.find("Created"),
+        closed=present(table, "Resolved"),
+        tracker=Tracker(read, resolution, comments, 'Export resolved issues as "CSV (all fields)"'),
+    )
+
+
+def _comment(text: str) -> Comment:
+    parts = _COMMENT.fullmatch(text)
+    # Some versions add three fields on who may see the comment, which are empty as a rule.
+    return Comment(parts["text"].removesuffix(";;;"), parts["author"]) if parts else Comment(text)

@@ -1,0 +1,60 @@
+"""Zendesk tickets. The description is the first comment, and private notes count: findings go there."""
+
+from typing import Any
+
+from blindtest.intake.layout import Layout, Ticket, Tracker, cell, present
+from blindtest.intake.threads import Comment, read_thread
+from blindtest.tables import Column, Row, Table
+
+HEADERS: tuple[str, ...] = ("id", "subject", "description", "status", "comments")
+
+_ADVICE = "The CSV export and the tickets API hold no comments: use the JSON export"
+_SYSTEM_USER = "-1"
+
+
+def recognises(table: Table) -> bool:
+    has_core = len(present(table, "id", "subject", "status")) == 3
+    # A hand-made sheet has those too, and its own column for the outcome must not be passed over.
+    is_plain = table.find("resolution", "truth")
+    return (
+        has_core and not is_plain and bool(table.find("via", "requester_id", "submitter", "comments.public"))
+    )
+
+
+def layout(table: Table) -> Layout:
+    status, tags, comments = table.find("status"), table.find("tags"), table.find("comments")
+    description = table.find("description", "comments.0.plain_body", "comments.0.body")
+
+    def read(row: Row) -> Ticket:
+        state = cell(status, row).lower()
+        is_open = state in ("new", "open", "pending", "hold", "on-hold")
+        return Ticket(
+            resolution="" if is_open else state,
+            thread=read_thread(_replies(comments, row, cell(description, row))) if comments else None,
+            is_open=is_open,
+            labels=tuple(cell(tags, row).replace("_", "-").split()),
+        )
+
+    return Layout(
+        id=table.find("id", "ticket id"),
+        input=tuple(filter(None, (table.find("subject"), description))),
+        date=table.find("created_at"),
+        # Solved tickets are closed later by an hourly rule, which would look like a sweep.
+        closed=present(table, "solved_at", "dates.solved_at", "metric_set.solved_at"),
+        tracker=Tracker(read, status, comments, _ADVICE),
+    )
+
+
+def _replies(comments: Column, row: Row, description: str) -> list[Comment]:
+    thread = [_comment(value) for value in comments.values(row)]
+    repeats_description = thread and thread[0].text.split() == description.split()
+    return thread[1:] if repeats_description else thread
+
+
+def _comment(value: Any) -> Comment:
+    if not isinstance(value, dict):
+        return Comment(str(value))
+    via = value.get("via")
+    is_rule = isinstance(via, dict) and via.get("channel") in ("rule", "system")
+    text = str(value.get("body") or value.get("plain_body") or "")
+    return Comment(text, is_bot=is_rule or str(value.get("author_id")) == _SYSTEM_USER)
