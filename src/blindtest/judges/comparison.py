@@ -1,83 +1,124 @@
 """What one answer shares with one truth, beyond what the input gave it."""
 
-import math
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Set
 from itertools import pairwise
 
 from blindtest.judges.offline import answer_text
-from blindtest.judges.reading import Clause, additions, clauses, terms
+from blindtest.judges.reading import Clause, additions, clauses, respell, sentences, terms
 from blindtest.judges.vocabulary import COMMON, FILLER, term
 from blindtest.records.runs import Item
 from blindtest.text import words
 
+SHORT_TRUTH = 5
+"""Key terms up to which a truth is a single fact."""
+NEAR = 4
+"""Key terms either side of one that make its context."""
 
-@dataclass(frozen=True)
+
 class Comparison:
-    asked: str
-    given: frozenset[str]
-    """The input's terms."""
-    truth: list[Clause]
-    answer: list[Clause]
-    known: frozenset[str]
-    """The terms of the input and of every acceptable truth."""
-    wanted: frozenset[str]
-    """The truth's terms that decide."""
-    offered: frozenset[str]
-    """The terms that the answer puts forward."""
+    """The terms of an item, sorted by where they stand."""
 
-    @classmethod
-    def of(cls, item: Item, truth: str) -> "Comparison | None":
-        """None where the truth cannot decide."""
-        given, theirs = terms(item.input), clauses(truth)
-        wanted = _wanted(item, truth, theirs, given)
-        if wanted is None:
-            return None
-        ours = clauses(answer_text(item))
-        offered = _asserted(ours) - ((given | FILLER) - wanted)
-        known = given.union(*map(terms, item.truth))
-        return cls(item.input, given, theirs, ours, known, wanted, offered)
+    def __init__(self, item: Item, truth: str) -> None:
+        asked = sentences(item.input)
+        repeats = {tuple(words(sentence)) for sentence in asked}
+        self.truth = clauses(sentences(truth))
+        own = [one for one in sentences(answer_text(item)) if tuple(words(one)) not in repeats]
+        self.answer = clauses(sentences(respell("\n".join(own), f"{item.input}\n{truth}")))
+        """Without the sentences that repeat the input."""
+        self.given = terms(item.input)
+        self.known = self.given.union(FILLER, *map(terms, item.truth))
+        """The terms that are no news in an answer: the input's, and every acceptable truth's."""
+        self.stated = asserted(self.truth)
+        picked, self.passed_over = _choice(asked, self.truth) if item.quality == "strong" else (_NONE, _NONE)
+        """Of an either/or question: the option that the truth does not take."""
+        self.wanted = self._wanted(item, truth) | picked
+        """The truth's terms that decide. Empty where it cannot."""
+        # A truth that only says what the cause is not is met by an answer that says the same.
+        ours = asserted(self.answer) if self.stated else _denied(self.answer)
+        self.offered = ours - ((self.given | FILLER) - self.wanted)
+        self.found = self.wanted & self.offered
+
+    def _wanted(self, item: Item, truth: str) -> frozenset[str]:
+        stated = self.stated or terms(truth)
+        if item.quality != "strong":
+            added = additions(truth, item.input)
+            return (added & stated) or added
+        return (stated - self.given - FILLER) or (stated - FILLER) or stated
 
     @property
-    def found(self) -> frozenset[str]:
-        return self.wanted & self.offered
+    def single_fact(self) -> bool:
+        return len(self.wanted) <= SHORT_TRUTH
 
     @property
     def recall(self) -> float:
+        """How much of the truth the answer gives."""
         return weight(self.found) / weight(self.wanted)
 
     @property
     def precision(self) -> float:
+        """How much of the answer the truth bears out."""
         return weight(self.found) / weight(self.offered)
 
     @property
-    def evidence(self) -> float:
-        """The weight of the terms found, and more for each that has the same neighbour in both texts."""
-        found = self.found
-        shared = _neighbours(self.truth) & _neighbours(self.answer)
-        return weight(found) + weight({one for pair in shared for one in pair & found})
+    def focus(self) -> float:
+        """The precision of the sentences that touch the truth, so that advice after them costs nothing."""
+        touching = {clause.sentence for clause in self.answer if not self.found.isdisjoint(clause.terms)}
+        said = asserted(clause for clause in self.answer if clause.sentence in touching)
+        return weight(self.found) / weight(self.found | (said & self.offered))
 
-    def spelled(self, wanted: frozenset[str]) -> Iterable[str]:
-        """These terms as the answer spells them, in its order."""
-        spellings = {term(word): word for clause in self.answer for word in clause.words}
-        return (word for one, word in spellings.items() if one in wanted)
+    @property
+    def anchored(self) -> frozenset[str]:
+        """The terms found that have the same term near them in both texts, which chance seldom does."""
+        shared = _near(self.truth, self.found) & _near(self.answer, self.found)
+        return frozenset(one for one, other in shared if one not in COMMON or other not in COMMON)
+
+    def spelled(self, some: Set[str]) -> str:
+        """The first few of these terms as the texts spell them, for a reason."""
+        spellings: dict[str, str] = {}
+        for clause in self.answer + self.truth:
+            for word in clause.words:
+                if term(word) in some:
+                    spellings.setdefault(term(word), word[:30])
+        return ", ".join(list(spellings.values())[:5])
+
+
+_NONE: frozenset[str] = frozenset()
 
 
 def weight(some: Iterable[str]) -> float:
+    """Quarters and ones, so that the sum is exact in any order."""
     return sum(0.25 if one in COMMON else 1 for one in some)
 
 
-def _wanted(item: Item, truth: str, theirs: list[Clause], given: frozenset[str]) -> frozenset[str] | None:
-    asserted = _asserted(theirs) or terms(truth)
-    if item.quality != "strong":
-        added = additions(truth, item.input)
-        return (added & asserted) or added or None
-    return (asserted - given - FILLER) or (asserted - given) or asserted
-
-
-def _asserted(text: list[Clause]) -> frozenset[str]:
+def asserted(text: Iterable[Clause]) -> frozenset[str]:
     return frozenset(one for clause in text if not clause.dismissed for one in clause.terms)
 
 
-def _neighbours(text: list[Clause]) -> set[frozenset[str]]:
-    return {frozenset(pair) for clause in text if not clause.dismissed for pair in pairwise(clause.terms)}
+def _denied(text: list[Clause]) -> frozenset[str]:
+    return frozenset(one for clause in text if clause.dismissed or clause.negated for one in clause.terms)
+
+
+def _near(text: list[Clause], some: frozenset[str]) -> set[tuple[str, str]]:
+    return {
+        (one, other)
+        for clause in text
+        if not clause.dismissed
+        for at, one in enumerate(clause.terms)
+        if one in some
+        for other in clause.terms[max(0, at - NEAR) : at + NEAR + 1]
+        if other != one and other not in FILLER
+    }
+
+
+def _choice(asked: list[str], truth: list[Clause]) -> tuple[frozenset[str], frozenset[str]]:
+    """The option of an either/or question that the truth opens with, and the other one."""
+    questions = asked if len(asked) == 1 else [one for one in asked if one.endswith(("?", "？"))]
+    opening = next((set(clause.terms) for clause in truth if not clause.dismissed), set())
+    for before, after in pairwise(clauses(questions)):
+        if after.alternative and before.sentence == after.sentence:
+            left = [one for one in before.terms if one not in after.terms][-1:]
+            right = [one for one in after.terms if one not in before.terms][:1]
+            options = frozenset(left + right)
+            if len(options) == 2 and len(options & opening) == 1:
+                return options & opening, options - opening
+    return _NONE, _NONE

@@ -1,44 +1,52 @@
 """How the built-in judges read a text: as clauses that affirm, negate or dismiss their terms."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 from blindtest.judges.vocabulary import CLOSING, FILLER, FUNCTION_WORDS, NEGATIONS, term
 from blindtest.text import words
 
-_SENTENCE_END = re.compile(r"[.!?;](?=\s)|[\n。！？；]")
+LONGEST_CLAUSE = 60
+"""Words. A longer run is cut up, which keeps every comparison of two clauses cheap."""
+
+_OR = r"\b(?:or|oder|ou|или)\b|还是|或者|または"
+_SENTENCE = re.compile(r"(?:[^.!?;\n。！？；]++|[.!?;](?=\S))++[?？]?")
 _CLAUSE_END = re.compile(
-    r"[,:](?=\s)|[()，、：|•—]|\s[-/]\s"
-    r"|\b(?:but|because|so|since|although|though|however|whereas|which|or|oder|ou|(?=rather than|instead of))\b"
+    rf"[,:](?=\s)|[()，、：|•—]|\s[-/]\s|(?={_OR})|\b(?:but|sondern|mais|sino)\b|而是"
+    r"|\b(?=(?:because|so|since|although|though|however|whereas|which|rather than|and not)\b)"
 )
+_ALTERNATIVE = re.compile(_OR)
+_CAUSE = "(?:root |real |actual )?(?:cause|problem|issue|reason|culprit|answer)"
 _DISMISSAL = re.compile(
-    r"\b(?:(?:not|never|\w{2,6}n't) (?:the |a |an )?(?:root |real |actual )?(?:cause|problem|issue|reason|culprit)"
-    r"|(?:not|\w{2,6}n't) (?:caused|due|related|involved|responsible|at fault|to blame|true|the case|what happened)"
-    r"|nothing to do with|nothing wrong|no (?:signs?|evidence|problems?|issues?) (?:of|with|in)|unrelated"
-    r"|ruled? out|red herring|played no|rather than|(?:is|was|are|were|looks?|looked) (?:all )?(?:fine|healthy)"
-    r"|(?:is|it's) (?:false|untrue) that)\b"
-    r"|^\W{0,3}(?:no\W{1,3})?(?:(?:it|this|that|the (?:root )?(?:cause|problem|issue|reason|answer))"
-    r"(?: is not| was not| isn't| wasn't|'s not) (?:an?|the|that|because)|not(?! only| enough| all| sure))\b"
+    rf"(?:\bnot|\bnever|n't) (?:(?:the |an? )?{_CAUSE}|caused|due|related|involved|responsible|at fault"
+    r"|to blame|true|the case|what happened)\b"
+    rf"|\b{_CAUSE} (?:is|was)(?: \w+ly)?(?: not|n't)\b"
+    r"|\b(?:nothing to do with|nothing wrong|no (?:signs?|evidence|problems?|issues?) (?:of|with|in)|unrelated"
+    r"|ruled? out|red herring|played no|rather than|(?:is|was|are|were|looks?|looked) (?:fine|healthy))\b"
+    r"|^\W{0,3}(?:it|this|that)(?: is| was|'s)(?: \w+ly)?(?: not|n't)\b(?! (?:\w+(?:ed|ble)|set|only|just)\b)"
+    r"|^\W{0,3}(?:and |\w+ly )?not\b(?! only| enough| all| sure)"
+    r"|^\W{0,3}(?:that|this|the (?:above|following))(?: is|'s) (?:false|wrong|incorrect|untrue)\W*+$"
+    r"|不是|并非|並非|无关|ではな|ではあり"
 )
-# A denial that covers all that follows it: "It is not true that …", "This is not the cause: …".
+# A denial covers the rest of its sentence, commas and all: "It is not true that …", "Not the cause: …".
 _DENIAL = re.compile(
-    r"(?:\bnot|n't) (?:true|the case) that\b|\b(?:false|untrue) that\b|\b(?:not|n't) because\b"
-    r"|\b(?:cause|problem|issue|reason|answer) (?:is|was)(?: not|n't)(?: that\b|:)"
-    r"|^\W{0,3}(?:(?:it|this|that|the following)(?: is| was|'s)(?: not|n't)[^:.,]{0,25}|not|wrong|false):"
+    r"(?:\bnot|n't) (?:true that|the case that|because)\b|\b(?:false|untrue) that\b"
+    rf"|\b{_CAUSE} (?:is|was)(?: not|n't)(?: that\b|:)"
+    r"|^\W{0,3}(?:(?:it|this|that|the following)(?: is| was|'s)(?: not|n't)(?: [\w ]{1,20})?|not|wrong|false):"
 )
-_UNSPACED_NEGATION = re.compile("不是|并非|並非|没有|沒有|无关|ではな|ではあり|ていな|ていません")
+_BULLET = re.compile(r"^[ \t]*+(?:[-*•]|\d{1,2}[.)])[ \t]++(?=\S)", re.MULTILINE)
 _NUMBER_WITH_UNIT = re.compile(r"\b(\d++)(?=(?:[kmgt]i?b|ms|s|min|h|k|m|x)\b)")
-_CLOSING_NOTICE = re.compile(
-    r"\b(?:clos(?:e|ed|ing|ure)|autoclosed|resolved|solved|inactiv\w+|stale|reopen\w*|respon[sd]\w*|repl\w+|"
-    r"thanks?|regards|heard?|contact\w*|survey|automat\w+)\b"
+_CLOSING_NOTICE = frozenset(
+    map(
+        term,
+        words("close resolved solved inactivity stale reopen response reply thanks regards hear contact"),
+    )
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Clause:
+class Clause(NamedTuple):
     sentence: int
     """The number of the sentence that it stands in."""
     words: tuple[str, ...]
@@ -46,10 +54,12 @@ class Clause:
     """Its key terms, in order."""
     negated: frozenset[int]
     """The places in `terms` that directly follow a negation."""
-    negative: bool
-    """It holds a negation anywhere."""
     dismissed: bool
-    """It says that its subject is not the cause."""
+    """The text says that this is not the cause."""
+    alternative: bool
+    """It begins with "or"."""
+    bullet: bool
+    """It begins an item of a list."""
 
 
 def terms(text: str) -> frozenset[str]:
@@ -58,28 +68,33 @@ def terms(text: str) -> frozenset[str]:
 
 
 def sentences(text: str) -> list[str]:
-    return [sentence for sentence in _SENTENCE_END.split(_prepare(text)) if sentence.strip()]
+    """In lower case. A question keeps its mark."""
+    return [sentence for found in _SENTENCE.findall(_prepare(text)) if (sentence := found.strip())]
 
 
-def clauses(text: str) -> list[Clause]:
-    found = []
-    for number, sentence in enumerate(sentences(text)):
-        denial = _DENIAL.search(sentence)
-        kept, denied = (sentence[: denial.start()], sentence[denial.end() :]) if denial else (sentence, "")
-        denied, _, rest = denied.partition(" but ")
-        found += [_clause(number, part, dismissed=False) for part in _CLAUSE_END.split(f"{kept}, {rest}")]
-        found += [_clause(number, part, dismissed=True) for part in _CLAUSE_END.split(denied) if part]
-    return [clause for clause in found if clause.terms]
+def clauses(text: Iterable[str]) -> list[Clause]:
+    """The clauses of these sentences that have key terms."""
+    found: list[Clause] = []
+    disowned: set[int] = set()
+    for number, sentence in enumerate(text):
+        for part, denied in _parts(sentence):
+            dismissal = _DISMISSAL.search(part)
+            if dismissal and terms(_DISMISSAL.sub(" ", part)) <= FILLER:
+                # "… but that was not the cause" has no subject of its own, and means the words before it.
+                disowned.add(max(0, len(found) - 1))
+            else:
+                found += _cut(number, part, dismissed=denied or bool(dismissal))
+    return [clause._replace(dismissed=True) if at in disowned else clause for at, clause in enumerate(found)]
 
 
 def additions(truth: str, asked: str) -> frozenset[str]:
     """The key terms that a truth adds to the input. Closing notices add none."""
     given = terms(asked) | FILLER
     added: set[str] = set()
-    for clause in clauses(truth):
+    for clause in clauses(sentences(truth)):
         new = set(clause.terms) - given
         own = new - CLOSING
-        if _CLOSING_NOTICE.search(" ".join(clause.words)):
+        if not _CLOSING_NOTICE.isdisjoint(clause.terms):
             own = {one for one in own if not one.isdigit()}
             if 3 * len(own) <= len(new - own):
                 continue
@@ -87,24 +102,53 @@ def additions(truth: str, asked: str) -> frozenset[str]:
     return frozenset(added)
 
 
+def respell(answer: str, truth: str) -> str:
+    """Join or part the answer's words as the truth does: "auto-vacuum", "maxPoolSize"."""
+    theirs = words(_prepare(truth))
+    parted = {
+        "".join(run): " ".join(run)
+        for run in (*pairwise(theirs), *zip(theirs, theirs[1:], theirs[2:], strict=False))
+    }
+    whole = set(theirs)
+    pieces = re.split(r"([a-z]++)", answer.lower())
+    for at in range(1, len(pieces), 2):
+        word = pieces[at]
+        if len(word) > 5 and word not in whole:
+            pieces[at] = parted.get(word, word)
+        if at > 1 and pieces[at - 1] in (" ", "-", "_"):
+            joined = pieces[at - 2] + word
+            if len(joined) > 5 and joined in whole and joined not in parted:
+                pieces[at - 1] = ""
+    return "".join(pieces)
+
+
 def _prepare(text: str) -> str:
-    return _NUMBER_WITH_UNIT.sub(r"\1 ", text.lower().replace("’", "'"))
+    lower = text.lower().replace("’", "'").replace(" no-", " no")  # "no-cache" negates nothing.
+    return _NUMBER_WITH_UNIT.sub(r"\1 ", _BULLET.sub("- ", lower))
 
 
-def _clause(sentence: int, text: str, *, dismissed: bool) -> Clause:
+def _parts(sentence: str) -> Iterator[tuple[str, bool]]:
+    """The text of each clause, and whether a denial covers it."""
+    stretches = [(sentence, False)]
+    if denial := _DENIAL.search(sentence):
+        denied, _, rest = sentence[denial.end() :].partition(" but ")
+        stretches = [(sentence[: denial.start()], False), (denied, True), (rest, False)]
+    for stretch, covered in stretches:
+        yield from ((part.strip(), covered) for part in _CLAUSE_END.split(stretch) if part)
+
+
+def _cut(sentence: int, text: str, *, dismissed: bool) -> Iterator[Clause]:
     spoken = words(text)
-    found: list[str] = []
-    negated = set()
-    for word, following in pairwise([*spoken, ""]):
-        if word not in FUNCTION_WORDS:
-            found.append(term(word))
-        elif word in NEGATIONS and following not in ("only", "just"):
-            negated.add(len(found))
-    return Clause(
-        sentence,
-        tuple(spoken),
-        tuple(found),
-        frozenset(negated),
-        negative=bool(negated),
-        dismissed=dismissed or bool(_DISMISSAL.search(text.strip())),
-    )
+    for start in range(0, len(spoken), LONGEST_CLAUSE):
+        piece = tuple(spoken[start : start + LONGEST_CLAUSE])
+        found: list[str] = []
+        negated = set()
+        for word, following in pairwise((*piece, "")):
+            if word not in FUNCTION_WORDS:
+                found.append(term(word))
+            elif word in NEGATIONS and following not in ("only", "just"):
+                negated.add(len(found))
+        if found:
+            places = frozenset(min(place, len(found) - 1) for place in negated)
+            alternative, bullet = bool(_ALTERNATIVE.match(text)), text.startswith("- ")
+            yield Clause(sentence, piece, tuple(found), places, dismissed, alternative, bullet)

@@ -4,19 +4,17 @@ It compares words, not meanings. docs/judges.md gives the rules in order, and ho
 """
 
 import re
-from collections.abc import Iterable
 
-from blindtest.judges.comparison import Comparison
-from blindtest.judges.objections import objection
+from blindtest.judges.comparison import Comparison, weight
+from blindtest.judges.objections import objections
 from blindtest.judges.offline import ADDS_NOTHING, NO_ANSWER, OfflineJudge, answer_text
+from blindtest.judges.vocabulary import FILLER
 from blindtest.records.runs import WEIGHTS, Item, Ruling
 from blindtest.runtime.work import Work
 from blindtest.text import normalise
 
 LONG_TRUTH = 600
 """Characters beyond which a truth is a conversation more than a finding."""
-SHORT_TRUTH = 6
-"""Key terms up to which a truth is one fact, which an answer must give most of."""
 
 _YES_OR_NO = re.compile(r"\W{0,3}(yes|no)(?:[.,!:;]|\s[-–—]|\s*+$)", re.IGNORECASE)
 
@@ -50,9 +48,9 @@ def grade(item: Item) -> Ruling:
 
 
 def _against(truth: str, item: Item) -> Ruling:
-    answer = answer_text(item)
-    seen = Comparison.of(item, truth)
-    if seen is None:
+    answer, seen = answer_text(item), Comparison(item, truth)
+    repeats_input = seen.wanted <= seen.given and len(seen.wanted) >= 0.8 * len(seen.given - FILLER) > 0
+    if not truth.strip() or (item.quality != "strong" and not seen.wanted) or repeats_input:
         return ADDS_NOTHING
     if not answer:
         return NO_ANSWER
@@ -60,10 +58,12 @@ def _against(truth: str, item: Item) -> Ruling:
         return Ruling("correct", "The answer is the truth.")
     if ruling := _yes_or_no(truth, answer):
         return ruling
-    ruling = _by_terms(seen)
-    if ruling.grade != "wrong" and (against := objection(seen)):
-        return min(ruling, against, key=lambda one: WEIGHTS[one.grade])
-    return ruling
+    if not seen.found:
+        what = (
+            "has none of the truth's key terms" if seen.offered else "puts nothing forward beyond the input"
+        )
+        return Ruling("wrong", f"The answer {what}.")
+    return min([_by_terms(seen), *objections(seen)], key=lambda ruling: WEIGHTS[ruling.grade])
 
 
 def _yes_or_no(truth: str, answer: str) -> Ruling | None:
@@ -79,21 +79,15 @@ def _yes_or_no(truth: str, answer: str) -> Ruling | None:
 
 def _by_terms(seen: Comparison) -> Ruling:
     """Grade by how much of the truth the answer gives, and how much of the answer the truth bears out."""
-    if not seen.found:
-        what = "has none of the truth's key terms" if seen.offered else "adds nothing to the input"
-        return Ruling("wrong", f"The answer {what}.")
-    evidence, recall, precision = seen.evidence, seen.recall, seen.precision
-    if len(seen.wanted) <= SHORT_TRUTH:
+    recall, precision, focus = seen.recall, seen.precision, seen.focus
+    evidence = weight(seen.found) + weight(seen.anchored)
+    if seen.single_fact:
         correct = recall > 0.6 or (recall >= 0.5 and precision == 1)
-        partial = recall >= 0.5 or precision >= 0.5
+        partial = recall >= 0.5 or precision >= 0.5 or (evidence >= 2 and recall >= 0.25)
     else:
-        correct = recall >= 0.5 or (evidence >= 2 and precision >= 0.5) or (evidence >= 4 and precision >= 0.25)
-        partial = recall >= 0.25 or (evidence >= 1 and precision >= 0.3) or (evidence >= 2 and precision >= 0.1)
-    count = f"{len(seen.found)} of the truth's {len(seen.wanted)} key terms ({_listed(seen.spelled(seen.found))})"
+        correct = recall >= 0.5 or (evidence >= 2 and precision >= 0.5) or (evidence >= 4 and focus >= 0.25)
+        partial = recall >= 0.25 or (evidence >= 1 and precision >= 0.3) or evidence >= 2
+    count = f"{len(seen.found)} of the truth's {len(seen.wanted)} key terms ({seen.spelled(seen.found)})"
     if correct:
         return Ruling("correct", f"The answer has {count}.")
     return Ruling("partial" if partial else "wrong", f"The answer has only {count}.")
-
-
-def _listed(names: Iterable[str]) -> str:
-    return ", ".join(name[:30] for name in list(names)[:5])

@@ -25,9 +25,7 @@ _SYNONYMS = """
     | small tiny smaller | full fill | need require requirement | compatible compatibility incompatible
     | revert rollback | restart reboot | permission privilege | typo misspelled | rename renaming
 """
-_CANONICAL = {
-    stem(word): stem(group.split()[0]) for group in _SYNONYMS.split("|") for word in group.split()
-}
+_CANONICAL = {stem(word): stem(group.split()[0]) for group in _SYNONYMS.split("|") for word in group.split()}
 
 
 def term(word: str) -> str:
@@ -97,17 +95,28 @@ COMMON = _terms(
     open option order part people performance place point process project provide put query report request
     restart return right run second send server service set setting show side slow start state step stop
     support system team test time today tool type update user value version wait week work wrong year ago
+    access address apply base complete custom detail display functionality general handle important initial
+    instruction multiple name necessary pass prevent previous quick setup simple source structure workaround
     """
 )
 """Words that turn up in many unrelated cases, and so prove little."""
 
-ABSENCE = _terms("missing without fail forget forgot forgotten omit unable stop disable skip lose unset")
+ABSENCE = _terms("missing fail forget forgot forgotten omit unable stop disable skip lose unset")
 """A clause with one of these may mean the same as a negated one: "the index is missing", "no index"."""
 
 REMEDIES = _terms(
-    "add create enable set install restore grant renew rebuild need should must ensure fix now upgrade run"
+    "add create enable set install restore grant renew rebuild need should must ensure fix now upgrade run make"
 )
 """A remedy names what was absent: "added an index" agrees with "there was no index"."""
+
+FAULTS = _terms(
+    """
+    missing expired exhausted full leak deadlock corrupt broken stale wrong invalid timeout contention lag
+    overflow overload outage bug crash fail failure mismatch conflict race drift skew bloat throttle
+    saturation unreachable blocked denied revoked faulty bad typo starvation spike loss
+    """
+)
+"""A clause with one of these names a cause of its own."""
 
 OPPOSITES = tuple(
     (_words(one), _words(other))
@@ -123,3 +132,9 @@ OPPOSITES = tuple(
     )
 )
 """Words of one form only, since "it was disabled" agrees with "enable it"."""
+
+HEDGES = _words("maybe perhaps possibly alternatively either possibility possibilities candidates might")
+"""A sentence with one of these offers a guess."""
+
+LINKS = _words("it its this that they them then so because since which when while after unlike")
+"""A clause with one of these carries on a thought, and is no item of a list."""
