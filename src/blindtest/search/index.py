@@ -14,7 +14,7 @@ from tantivy import Occur, Query
 
 from blindtest.search.tokens import Tokeniser
 
-REVISION = 1
+REVISION = 2
 """Raise it when tokenising changes, so that cached indexes are not reused."""
 
 _PLACES = 4

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from string import ascii_letters, digits
 from typing import TYPE_CHECKING, Literal, Protocol
 from unicodedata import normalize
 
@@ -22,6 +23,9 @@ _UNSPACED = re.compile(
     "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
     "\U00020000-\U000323af]+"
 )
+_JOINING_SIGNS = "./\\:-"
+_SPELLING = (ascii_letters + digits + "_" + _JOINING_SIGNS).encode()
+_SPACE_UNLESS_SPELLING = bytes(byte if byte in _SPELLING else ord(" ") for byte in range(256))
 _NAME = re.compile(r"[A-Za-z0-9_]+(?:(?:::|[./\\-])[A-Za-z0-9_]+)*")
 _MARK_OF_AN_IDENTIFIER = re.compile(
     r"""
@@ -87,13 +91,17 @@ class Spelling:
     """Names and the signs that join them, exactly as written, so that an identifier is a phrase of them."""
 
     def prepare(self, text: str) -> str:
-        return text
+        # Three times as fast as tantivy's tokenizer for regular expressions.
+        spelled = text.encode().translate(_SPACE_UNLESS_SPELLING).decode()
+        for sign in _JOINING_SIGNS:
+            spelled = spelled.replace(f"{sign} ", " ").replace(f" {sign}", " ").replace(sign, f" {sign} ")
+        return spelled
 
     @cached_property
     def analyzer(self) -> "TextAnalyzer":
         from tantivy import TextAnalyzerBuilder, Tokenizer
 
-        return TextAnalyzerBuilder(Tokenizer.regex(r"[A-Za-z0-9_]+|[./\\:-]")).build()
+        return TextAnalyzerBuilder(Tokenizer.whitespace()).build()
 
 
 def identifiers(text: str) -> list[str]:

@@ -182,7 +182,7 @@ class _Rows:
             cited=tuple(f"knowledge/{row.place}" for row in winners[:3]),
             chain=(
                 "Look up the solved cases that are most like this one.",
-                f"Take the answer given by {len(winners)} of the nearest {len(voters)}, as in {winners[0].place}.",
+                f"Answer as {len(winners)} of the nearest {len(voters)} do, such as {winners[0].place}.",
             ),
         )
 
@@ -203,7 +203,7 @@ class _Retrieval:
             Source, cache=surroundings.cache, methods=methods, model=model, note=surroundings.note
         )
         self._sources = {name: index(name, path, words=settings.words(name)) for name, path in folders}
-        self._k = settings.k or DEFAULT_K
+        self._k = settings.k
 
     def __call__(self, question: Question) -> Answer:
         if question.source is None or None in self._sources:
@@ -213,7 +213,7 @@ class _Retrieval:
         else:
             hint = f'The source "{question.source}" has no folder, so the search engine cannot read it.'
             raise CallFailed("crash", hint, lasting=True)
-        return Answer(search(sources, question.input, question.k or self._k))
+        return Answer(search(sources, question.input, self._k or question.k or DEFAULT_K))
 
 
 def _model(name: str, surroundings: Surroundings) -> "Model":

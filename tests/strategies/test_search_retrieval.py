@@ -1,0 +1,143 @@
+import runpy
+import sys
+from pathlib import Path
+
+import msgspec
+import pytest
+
+from blindtest.errors import InputError
+from blindtest.judges.ranking import rank_of
+from blindtest.records.answers import Hit, Question
+from blindtest.records.truth import Target
+from blindtest.search.stack import fuse
+from blindtest.strategies.search import SearchEngine, SearchSettings
+
+from support.engines import build, drive
+
+MODEL = "Xenova/all-MiniLM-L6-v2"
+
+
+@pytest.fixture
+def stack(tmp_path):
+    def make(settings=None, **sources):
+        for name, files in sources.items():
+            (tmp_path / name).mkdir(exist_ok=True)
+            for path, text in files.items():
+                (tmp_path / name / path).write_text(text)
+        corpora = {name: tmp_path / name for name in sources}
+        return build(SearchEngine, tmp_path, settings, task="retrieval", corpora=corpora)
+
+    return make
+
+
+@pytest.fixture(scope="module")
+def model_folder():
+    hub = pytest.importorskip("huggingface_hub")
+    weights = hub.try_to_load_from_cache(MODEL, "onnx/model.onnx")
+    if not isinstance(weights, str):
+        pytest.skip("the embedding model is absent; run .ci/install-embedding")
+    return Path(weights).parents[1]
+
+
+def hits(engine, query, source=None, k=10):
+    return drive(engine, [Question("q", query, source, k)]).results["q"].answer
+
+
+def paths(*arguments, **more):
+    return [hit.path for hit in hits(*arguments, **more)]
+
+
+def test_results_are_chunks_from_the_source_that_the_query_names(stack):
+    engine = stack(wiki={"a.md": "# One\nother\n# Two\nbackup"}, code={"b.py": "backup()"})
+    assert hits(engine, "backup", "wiki") == (Hit("a.md", "wiki", (3, 4)),)
+    assert {hit.source for hit in hits(engine, "backup")} == {"wiki", "code"}
+    assert hits(engine, "zebra") == ()
+
+
+def test_a_source_with_no_folder_is_an_error_and_not_an_empty_answer(stack):
+    outcome = drive(stack(wiki={"a.md": "backup"}), [Question("q", "backup", "database", 10)])
+    assert '"database" has no folder' in outcome.failed["q"].hint
+
+
+def test_without_a_corpus_it_searches_its_own_knowledge(tmp_path):
+    with pytest.raises(InputError, match="--corpus"):
+        build(SearchEngine, tmp_path, task="retrieval")
+    engine = build(SearchEngine, tmp_path, files={"knowledge/a.md": "backup"}, task="retrieval")
+    assert paths(engine, "backup", "database") == ["a.md"]
+
+
+def test_the_depth_is_the_questions_unless_k_is_set(stack):
+    docs = {f"{n}.md": "backup" for n in range(6)}
+    assert paths(stack(docs=docs), "backup", k=2) == ["0.md", "1.md"]
+    assert len(paths(stack({"k": 4}, docs=docs), "backup", k=2)) == 4
+
+
+def test_an_exact_identifier_beats_its_words(stack):
+    docs = {"prose.md": "max size, max size", "code.py": "if self.max_size > limit: grow(pool, by, one)"}
+    assert paths(stack({"methods": ["bm25"]}, docs=docs), "max_size") == ["prose.md", "code.py"]
+    assert paths(stack(docs=docs), "max_size") == ["code.py", "prose.md"]
+
+
+def test_an_identifier_matches_only_as_it_is_spelled(stack):
+    docs = {"a": "See src/db/pool.py.", "b": "db pool. py", "c": "db/Pool.py", "d": "db/pool.pyc"}
+    assert paths(stack({"methods": ["identifiers"]}, docs=docs), "Where is db/pool.py?") == ["a"]
+
+
+def test_stemming_is_chosen_for_each_source(stack):
+    docs = {"a.md": "connections"}
+    engine = stack({"stem": {"wiki": "english"}}, wiki=docs, code=docs)
+    assert [hit.source for hit in hits(engine, "connecting")] == ["wiki"]
+    with pytest.raises(InputError, match='Did you mean "wiki"'):
+        stack({"stem": {"wikki": "english"}}, wiki=docs)
+
+
+def test_fusion_adds_reciprocal_ranks_and_keeps_ties_in_order():
+    assert fuse([["a", "b", "c"], ["d", "e", "c"]]) == ["c", "a", "d", "b", "e"]
+
+
+def test_a_deep_search_does_not_start_with_the_served_results(stack):
+    docs = {f"name{n}.md": f"pool_size {'filler ' * 30}" for n in range(10)}
+    docs |= {f"word{n}.md": "tuning pool size" for n in range(10)}
+    docs |= {"both.md": f"tuning pool_size {'filler ' * 35}"}
+    engine = stack(docs=docs)
+    served, deep = paths(engine, "tuning pool_size", k=10), paths(engine, "tuning pool_size", k=200)
+    assert "both.md" not in served
+    assert "both.md" in deep[:10]
+
+
+def test_cranfield_has_a_relevant_document_in_the_top_3_for_138_queries(tmp_path, data):
+    convert = runpy.run_path(Path(__file__).parents[2] / "benchmarks" / "cranfield.py")["convert"]
+    rows = convert(data / "cranfield", tmp_path)
+    engine = build(SearchEngine, tmp_path, task="retrieval", corpora={"cranfield": tmp_path / "documents"})
+    found = [
+        any(rank_of(Target(path), served[:3]) for path in row["expected"])
+        for row in rows
+        for served in [hits(engine, row["query"])]
+    ]
+    assert len(found) == 225
+    assert sum(found) >= 138
+
+
+@pytest.mark.parametrize("on_the_hub", [True, False])
+def test_dense_search_reaches_a_document_that_shares_no_word(stack, model_folder, on_the_hub):
+    docs = {"a.md": "Invoices are sent monthly.", "b.md": "Reset a forgotten password."}
+    assert paths(stack(docs=docs), "cannot log in") == []
+    engine = stack({"model": MODEL if on_the_hub else str(model_folder)}, docs=docs, empty={})
+    assert paths(engine, "cannot log in") == ["b.md", "a.md"]
+
+
+def test_a_model_must_be_granted():
+    assert SearchSettings().requests() == ()
+    assert SearchSettings(model=MODEL).requests() == ("host:https://huggingface.co",)
+    assert SearchSettings(model="./models").requests() == ("mount:./models",)
+
+
+def test_dense_search_says_what_it_lacks(stack, tmp_path, monkeypatch):
+    with pytest.raises(msgspec.ValidationError, match='needs a "model"'):
+        stack({"methods": ["dense"]}, docs={})
+    with pytest.raises(InputError, match=r"must hold tokenizer\.json"):
+        stack({"model": str(tmp_path)}, docs={})
+    monkeypatch.delitem(sys.modules, "blindtest.search.dense")
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    with pytest.raises(InputError, match=r"pip install 'blindtest\[dense\]'"):
+        stack({"model": MODEL}, docs={})
