@@ -171,7 +171,7 @@ def _new(
     for entry in old:
         if change := _change(entry, recorded[entry.id]):
             raise InputError(
-                f"{entry.place}: case {some([entry.id])} is in the dataset already, with a different {change}. "
+                f"{entry.place}: case {some([entry.id])} is recorded already, with a different {change}. "
                 "Recorded cases never change: remove the row, give it a new id, or start a new dataset."
             )
     if old:

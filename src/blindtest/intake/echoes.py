@@ -1,74 +1,100 @@
 """Finding the resolutions that only say again what the case's input said.
 
 Overlap alone would mistake two kinds of real truth: a short answer that shares words with its question,
-and a finding that restates the problem before it names the cause. So a truth is an echo when it repeats
+and a finding that restates the problem before it names the cause. So a truth is an echo when it is mostly
 the input and none of its sentences adds to it.
 """
 
 import re
 from collections import Counter
-from collections.abc import Sequence, Set
+from collections.abc import Iterable, Set
+from dataclasses import dataclass
 
-from blindtest.intake.phrases import BOILERPLATE, CLOSING_NOTICE, content, sentences
+from blindtest.intake.phrases import BOILERPLATE, CLOSING_NOTICE, sentences, substance
 from blindtest.text import key_terms, words
 
-_SHORT_ANSWER_WORDS = 5
+_SHORT_ANSWER_WORDS = 4
 
 _FINDING = re.compile(
-    r"\b(?:because|caused?|due to|turn(?:ed|s) out|culprit|traced|found|workaround|solution|fix(?=:| is| was)"
-    r"|(?:fixed|resolved|solved) (?:by|with|after)|(?:add|chang|clear|correct|delet|disabl|enabl|increas|kill"
-    r"|lower|patch|rais|recreat|reduc|remov|renew|replac|restart|revert|rotat|switch|updat|upgrad)(?:ed|ing)"
-    r"|dropped|rebuilt|rolled back)\b",
+    r"\b(?:because|caused?|due to|turn(?:ed|s) out|culprit|traced|found|workaround|solution"
+    r"|fix(?=:| is| was)|(?:fixed|resolved|solved) (?:by|with|after)|misconfigured|expired|outdated"
+    r"|(?:add|chang|clear|correct|delet|disabl|enabl|increas|kill|lower|patch|rais|recreat|reduc|remov"
+    r"|renew|replac|restart|revert|rotat|switch|updat|upgrad)(?:ed|ing)|dropped|rebuilt|rolled back)\b",
     re.I,
 )
 _RETOLD = re.compile(
-    r"\b(?:customer|user|client|requester|reporter)s?(?: \w{1,12}){0,2}? (?:report|sa[yi]|state|wr[io]te|describ"
-    r"|mention|ask|complain|experienc|contact)|\b(?:original (?:message|request|report)|reported (?:issue|problem))",
+    r"\b(?:customer|user|client|requester|reporter)s?(?: \w{1,12}){0,2}? "
+    r"(?:report|sa[yi]|state|wr[io]te|describ|mention|ask|complain|experienc|contact)"
+    r"|\b(?:original (?:message|request|report)|reported (?:issue|problem|that))",
     re.I,
 )
 
 
-def find_echoes(pairs: Sequence[tuple[str, str]]) -> list[bool]:
+@dataclass(frozen=True)
+class _Suspect:
+    """A truth that has enough in common with its input for a closer look."""
+
+    text: str
+    known: Set[str]
+    """The input's key terms."""
+    shared: int
+    new: Set[str]
+
+
+def find_echoes(pairs: Iterable[tuple[str, str]]) -> list[bool]:
     """For each (input, truth), whether the truth is an echo.
 
     They are judged together because a desk's own wrapping shows only in its being repeated.
     """
-    repeats = [_repeats(*pair) for pair in pairs]
-    suspects = [pair for pair, repeated in zip(pairs, repeats, strict=True) if repeated]
-    added = Counter(term for asked, truth in suspects for term in key_terms(truth) - key_terms(asked))
+    looks = [_first_look(*pair) for pair in pairs]
+    suspects = [look for look in looks if isinstance(look, _Suspect)]
+    added = Counter(term for suspect in suspects for term in suspect.new)
     wrapping = {term for term, count in added.items() if count >= max(8, len(suspects) / 20)}
     return [
-        repeated and not _adds(asked, truth, wrapping)
-        for (asked, truth), repeated in zip(pairs, repeats, strict=True)
+        _is_mostly_input(look, wrapping) and not _adds(look, wrapping) if isinstance(look, _Suspect) else look
+        for look in looks
     ]
 
 
-def _repeats(asked: str, truth: str) -> bool:
-    if len(truth.split(maxsplit=_SHORT_ANSWER_WORDS)) < _SHORT_ANSWER_WORDS and truth.isascii():
-        return words(truth) in (words(asked), words(asked.partition("\n")[0])) or (
-            _is_framed(truth) and not key_terms(asked).isdisjoint(key_terms(truth) - BOILERPLATE)
-        )
-    known = key_terms(asked)
-    shared = len(known & (key_terms(truth) - BOILERPLATE))
-    return shared >= 4 or (shared >= 1 and (shared >= 0.6 * len(known - BOILERPLATE) or _is_framed(truth)))
+def _first_look(asked: str, truth: str) -> bool | _Suspect:
+    said = words(truth)
+    if said and said in (words(asked[: 2 * len(truth)].partition("\n")[0]), words(asked[: 2 * len(truth)])):
+        return True
+    is_short = len(truth.split(maxsplit=_SHORT_ANSWER_WORDS)) <= _SHORT_ANSWER_WORDS and truth.isascii()
+    if (is_short or len(said) <= _SHORT_ANSWER_WORDS) and not _is_retold(truth):
+        return False
+    known, terms = key_terms(asked) - BOILERPLATE, substance(truth)
+    shared = len(terms & known)
+    if shared >= 4 or (shared and (shared >= len(known) / 2 or _is_retold(truth))):
+        return _Suspect(truth, known, shared, terms - known)
+    return False
 
 
-def _is_framed(text: str) -> bool:
+def _is_retold(text: str) -> bool:
+    """Whether the text says that it only passes on the request, and so is free to reword it."""
     return bool(_RETOLD.search(text) or CLOSING_NOTICE.search(text))
 
 
-def _adds(asked: str, truth: str, wrapping: Set[str]) -> bool:
-    known = key_terms(asked)
+def _is_mostly_input(suspect: _Suspect, wrapping: Set[str]) -> bool:
+    new = len(suspect.new - wrapping)
+    covers_it = suspect.shared >= 0.4 * len(suspect.known)
+    return new <= suspect.shared / 3 or (covers_it and new <= suspect.shared + 1) or _is_retold(suspect.text)
+
+
+def _adds(suspect: _Suspect, wrapping: Set[str]) -> bool:
     unexplained = 0
-    for sentence in sentences(truth):
-        terms = content(sentence) - BOILERPLATE
-        new = terms - known
-        cues = [key_terms(cue) for cue in _FINDING.findall(CLOSING_NOTICE.sub(" ", sentence))]
-        is_retold = _is_framed(sentence)
-        # A cue that the input has too, or that only retells it, is the customer's own guess.
-        if any(not (cue and cue <= known) for cue in cues) and len(new) > (2 if is_retold else 0):
+    for sentence in sentences(suspect.text):
+        terms = substance(sentence)
+        new, shared = terms - suspect.known, len(terms & suspect.known)
+        is_retold = _is_retold(sentence)
+        if _names_a_finding(sentence, suspect.known) and len(new) > (shared + 2 if is_retold else 0):
             return True
-        new -= wrapping
-        if len(new) > (2 * len(terms & known) + 4 if is_retold else len(terms & known) + 1):
-            unexplained += len(new)
+        if len(new - wrapping) > (2 * shared + 4 if is_retold else shared + 1):
+            unexplained += len(new - wrapping)
     return unexplained >= 3
+
+
+def _names_a_finding(sentence: str, known: Set[str]) -> bool:
+    """A cue that the input has too is the customer's own guess."""
+    cues = map(key_terms, _FINDING.findall(CLOSING_NOTICE.sub(" ", sentence)))
+    return any(not (cue and cue <= known) for cue in cues)

@@ -8,7 +8,8 @@ CLOSING_NOTICE = re.compile(
     r"\b(?:auto[- ]?(?:closed|closing|close|solved|resolved)\b(?! (?:the|of|on)\b)"
     r"|(?:issue|ticket|case|request|thread|conversation)\b[\w ]{1,30}\b(?:automatically (?:closed|solved"
     r"|resolved|marked)|(?:closed|solved|resolved) automatically|(?:is|as) stale)"
-    r"|clos(?:ed|ing)\b[^.\n]{0,60}\b(?:inactiv|stale\b|no (?:recent |further |customer )?(?:activity|re[ps]))"
+    r"|clos(?:ed|ing)\b[^.\n]{0,60}\b"
+    r"(?:inactiv|stale\b|no (?:recent |further |customer )?(?:activity|re[ps]))"
     r"|(?:not|n't) heard (?:back )?from you|bulk[- ]clos)",
     re.I,
 )
@@ -28,7 +29,7 @@ _PLEASANTRIES = key_terms(
     happy welcome help helped helpful quick reply response report reporting reaching contacting patience team
     everyone guys makes sense know need needed question questions feel free reopen hope try tried issue ticket
     problem bug pr pull request jira master main trunk branch version release latest next upstream via link
-    mark marking marked day regards best
+    mark marking marked day regards best take test tests attach precommit trigger oops
     """
 )
 _FRAMES = key_terms(
@@ -47,7 +48,8 @@ _POINTER = re.compile(
 )
 _NAMES = re.compile(
     r"(?<!\w)@[\w-]++|\[~[^\]\n]{1,80}+\]|\b[A-Z][A-Z0-9]{0,15}+-\d++|\b(?=[a-f]{0,39}\d)[0-9a-f]{7,40}\b"
-    r"|\[redacted\]|\[[a-z]{3,6}-[0-9a-f]{5}\]|\b[vr]?\d[\d.x]*+|\b(?i:hi|hello|hey|dear|thanks|thank you),? [A-Z]\w++"
+    r"|\[redacted\]|\[[a-z]{3,6}-[0-9a-f]{5}\]|\b[vr]?\d[\d.x]*+"
+    r"|\b(?i:hi|hello|hey|dear|thanks|thank you),? [A-Z]\w++"
 )
 _THANKS = re.compile(
     r"\W{0,8}(?:hi|hello|hey|dear|thanks?|thx|many thanks|cheers|let (?:me|us) know)\b", re.I

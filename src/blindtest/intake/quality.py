@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime, time, timedelta
 
 from blindtest.intake.echoes import find_echoes
@@ -22,6 +22,7 @@ _NOTHING = re.compile(
     re.I,
 )
 _STOCK_PHRASE_LENGTH = 600
+_BY_A_BOT = "closed by a bot or an automatic notice"
 
 SUPPLIED = "supplied by the user"
 
@@ -45,24 +46,28 @@ def count_qualities(truths: Iterable[Truth]) -> dict[str, int]:
     return {quality: counts[quality] for quality in QUALITIES}
 
 
-def quality_notes(truths: Iterable[Truth]) -> list[str]:
+def quality_notes(truths: Collection[Truth]) -> list[str]:
+    counts = ", ".join(f"{count:,} {quality}" for quality, count in count_qualities(truths).items())
+    return [f"Truth: {counts}.", *filter(None, [few_strong(truths)])]
+
+
+def few_strong(truths: Collection[Truth]) -> str | None:
+    """A warning, if under half of the truths are strong."""
     counts = count_qualities(truths)
-    total = sum(counts.values())
-    notes = [f"Truth: {', '.join(f'{count:,} {quality}' for quality, count in counts.items())}."]
-    if counts["strong"] < total / 2:
-        mirror = " A strategy that repeats its input will look good against echoes." if counts["echo"] else ""
-        notes.append(
-            f"Only {counts['strong']:,} of {total:,} cases have a strong truth, so a score will show "
-            f"plausibility, not proven accuracy.{mirror} Add better outcomes with `blindtest truth`, "
-            "or draw a panel with `--quality strong`."
-        )
-    return notes
+    if counts["strong"] >= len(truths) / 2:
+        return None
+    mirror = " A strategy that repeats its input will look good against echoes." if counts["echo"] else ""
+    return (
+        f"Only {counts['strong']:,} of {len(truths):,} cases have a strong truth, so a score will show "
+        f"plausibility, not proven accuracy.{mirror} Add better outcomes with `blindtest truth`, "
+        "or draw a panel with `--quality strong`."
+    )
 
 
 def _echoed(entries: Sequence[Entry]) -> set[int]:
     """The positions of the entries whose every answer is an echo."""
     owners = [index for index, entry in enumerate(entries) for _ in entry.answers]
-    echoes = find_echoes([(entry.input, answer) for entry in entries for answer in entry.answers])
+    echoes = find_echoes((entry.input, answer) for entry in entries for answer in entry.answers)
     return set(owners) - {index for index, is_echo in zip(owners, echoes, strict=True) if not is_echo}
 
 
@@ -84,13 +89,12 @@ def _found(entry: Entry, task: Task, is_echo: bool, is_swept: bool) -> tuple[Qua
 
 def _empty_words(entry: Entry) -> str | None:
     """Why a free-text truth names no cause, if it names none."""
-    ticket = entry.ticket
-    if ticket and ticket.thread and not ticket.thread.findings and entry.is_from_tracker:
-        if ticket.thread.remarks:
-            return "the thread only approves or points elsewhere"
-        return "closed by a bot" if ticket.thread.ends_in_notice else "a status alone, with no finding"
-    if entry.is_from_tracker:
-        return None if ticket and ticket.thread else "a status alone, with no finding"
+    if entry.ticket and entry.is_from_tracker:
+        if not (thread := entry.ticket.thread):
+            return "a status alone, with no finding"
+        if thread.findings:
+            return None
+        return _BY_A_BOT if thread.ends_in_notice else "the thread only approves or points elsewhere"
     if any(len(answer) > _STOCK_PHRASE_LENGTH for answer in entry.answers):
         return None
     if all(CLOSING_NOTICE.search(answer) and len(substance(answer)) < 2 for answer in entry.answers):
@@ -105,7 +109,7 @@ def _unattended(entry: Entry) -> str | None:
     if ticket.is_open:
         return "still open: the thread has no conclusion"
     if ticket.closed_by_bot or (ticket.thread and ticket.thread.ends_in_notice):
-        return "closed by a bot or an automatic notice"
+        return _BY_A_BOT
     if any(map(_STALE.search, (ticket.resolution, *ticket.labels))):
         return "closed as stale"
     is_silent = ticket.thread and not (ticket.thread.findings or ticket.thread.remarks)

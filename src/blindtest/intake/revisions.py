@@ -92,7 +92,7 @@ def _find_by_input(
     for text, group in rows.items():
         if len(group) != len(twins[text]):
             raise InputError(
-                f"{group[0].place}: {len(group)} row(s) have this input, and so do {len(twins[text])} case(s): "
+                f"{group[0].place}: {len(group)} row(s) have the input of {len(twins[text])} case(s): "
                 f"{some(twins[text])}. Give one row for each, or add a column of ids and name it with --id."
             )
         _pair(group, twins[text], previous)

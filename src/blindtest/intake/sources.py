@@ -1,4 +1,4 @@
-"""Opening the user's files, and settling which column holds what: a flag, else a preset, else a usual name."""
+"""Opening files, and settling which column holds what: a flag, else a preset, else a usual name."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -132,7 +132,7 @@ def _with_flags(layout: Layout, table: Table, columns: Columns) -> Layout:
 
 
 def _overlap(first: Column, second: Column) -> bool:
-    """Whether one holds the other, as `ticket` holds `ticket.cause`. A thread's first comment is no outcome."""
+    """Whether one holds the other, as `ticket` holds `ticket.cause`. The first comment is no outcome."""
     return any(
         theirs[: len(ours)] == ours or (ours[: len(theirs)] == theirs and 0 not in ours[len(theirs) :])
         for ours in first.routes
@@ -156,5 +156,6 @@ def no_outcomes(source: Source, task: Task) -> InputError:
         )
     column = layout.truth or layout.quality
     return InputError(
-        f'{name}: the truth column "{column and column.name}" is empty in every row. Choose another with --truth.'
+        f'{name}: the truth column "{column and column.name}" is empty in every row. '
+        "Choose another with --truth."
     )

@@ -18,8 +18,8 @@ _BOT_TEXT = re.compile(
     re.I,
 )
 _REPLY_STARTS = re.compile(
-    r"^(?:On .{5,200}\n?.{0,200}wrote:|-{2,20} ?Original(?: Message)? ?-{2,20}|From: .{1,200}\n(?:Sent|Date): .*"
-    r"|-- |(?i:(?:best|kind|warm) regards|regards|sincerely),?)[ \t]*+$",
+    r"^(?:On .{5,200}\n?.{0,200}wrote:|-{2,20} ?Original(?: Message)? ?-{2,20}"
+    r"|From: .{1,200}\n(?:Sent|Date): .*|-- |(?i:(?:best|kind|warm) regards|regards|sincerely),?)[ \t]*+$",
     re.M,
 )
 _QUOTED_LINE = re.compile(r"\s{0,8}(?:>|&gt;|bq\. )")

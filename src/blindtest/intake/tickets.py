@@ -28,8 +28,10 @@ _COUNTED = re.compile(
     r"|(?:color|background|fill|stroke)\W{1,3}|[\w&#\"'=])$",
     re.I,
 )
-_REPOSITORY = re.compile(r"(?:[\w-]/[\w.-]{1,40}|\b(?:PR|GH|issue|ticket|bug))$", re.I)
-_FRAME = re.compile(r" +(?:0x|/|\{main\}|prio=|daemon |[\w:.>\\-]{1,200}+ ?\()")
+_REPOSITORY = re.compile(r"(?:[\w-]/[a-z][\w.-]{0,40}|\b(?:PR|GH|issue|ticket|bug))$", re.I)
+_FRAME = re.compile(
+    r" {1,8}(?:0x|/\w|\{main\}|prio=|daemon |\d+\.\d+ |[\w:.>\\-]{1,200}+(?:\(| \(.{0,200}\) at ))"
+)
 
 
 def projects_in(ids: Iterable[str], texts: Iterable[str]) -> set[str]:
@@ -65,8 +67,10 @@ def _is_ticket(number: re.Match[str]) -> bool:
     before = _before(number)
     if _REPOSITORY.search(before):
         return True
-    is_frame = len(number[0]) <= 4 and _FRAME.match(number.string, number.end())
-    return not (is_frame or number[0].startswith("#0") or _COUNTED.search(before))
+    # With nothing to say otherwise, #2 is the second of something.
+    is_ordinal = len(number[0]) == 2 and not _TICKET_CUE.search(before)
+    is_frame = _FRAME.match(number.string, number.end())
+    return not (is_ordinal or is_frame or number[0].startswith("#0") or _COUNTED.search(before))
 
 
 def _before(match: re.Match[str]) -> str:

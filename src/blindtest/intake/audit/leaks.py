@@ -1,0 +1,198 @@
+"""Inputs and ids that give their outcome away.
+
+`run` counts these before every run, so finding them is one cheap pass. Only `audit` goes on to weigh them.
+"""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import Literal
+
+from blindtest.records.base import Result
+from blindtest.records.cases import Case, Dataset
+from blindtest.records.truth import Truth
+from blindtest.text import STOP_WORDS
+
+OUTCOME_WORDS = (
+    *("merged", "closed", "canceled", "cancelled", "done", "wontfix", "won't fix"),
+    *("approved", "rejected", "released", "accepted", "resolved", "solved"),
+)
+OWN_RESOLUTION = "resolution"
+"""The term of a leak in which the input holds its own truth. The truth's text is not repeated."""
+
+Where = Literal["input", "id"]
+
+_EXCERPT = 40
+_SHORTEST_RESOLUTION = 4
+_TO_WORDS = bytes(ord(chr(code).lower()) if chr(code).isalnum() else 32 for code in range(128)).ljust(256)
+_WORD = re.compile(r"[^\W_]+")
+_ID_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z\d])|(?<=\d)(?=[A-Za-z])")
+
+_BRACKET_OPEN = re.compile(r"[\[(【][\w /|,-]{0,20}$")
+_BRACKET_CLOSE = re.compile(r"[\w /|,-]{0,20}[\])】]")
+_STATUS = re.compile(
+    r"\b(?:status|state|resolution|verdict|outcome|decision|update|edit|marked(?: as)?|closed as"
+    r"|(?:ticket|issue|request|pr|case) (?:is|was|has been)(?: now)?)\W{1,4}$",
+    re.I,
+)
+_TECHNICAL = re.compile(
+    r"(?:\b(?:connection|socket|stream|file|channel|pipe|session|port|lock|memory|host|name|dependency|task"
+    r"|not|never|already|cannot be|to be|when|until|once)\b[\w ]{0,12} |\w[._/-]|[_$])$",
+    re.I,
+)
+
+
+class Leak(Result):
+    case: str
+    term: str
+    where: Where
+    suspicion: int
+    """From 1, a word in ordinary use, to 10, a status tag in a title."""
+    why: str
+    excerpt: str
+    justified: bool
+
+
+def unjustified(
+    dataset: Dataset,
+    cases: Sequence[Case],
+    truths: Mapping[str, Truth],
+    *,
+    outcome_words: Collection[str] = (),
+    justified: Collection[tuple[str, str]] = (),
+) -> int:
+    """How many leaks in these cases, such as a panel's, nobody has justified. `truths` is the dataset's."""
+    excused = _folded(justified)
+    found = _scan(dataset, cases, truths, outcome_words)
+    return sum((case.id, term) not in excused for case, term, _ in found)
+
+
+def find_leaks(
+    dataset: Dataset,
+    cases: Sequence[Case],
+    truths: Mapping[str, Truth],
+    outcome_words: Collection[str],
+    justified: Collection[tuple[str, str]],
+) -> tuple[Leak, ...]:
+    excused = _folded(justified)
+    leaks = []
+    for case, term, where in _scan(dataset, cases, truths, outcome_words):
+        labels = truths[case.id].answers if dataset.task == "verdict" else ()
+        is_own_label = _words(term) in map(_words, labels)
+        suspicion, why, excerpt = _weigh(case, term, where, truths[case.id])
+        if is_own_label:
+            suspicion, why = suspicion + 2, f"{why}, and this case's own label"
+        leaks.append(Leak(case.id, term, where, min(suspicion, 10), why, excerpt, (case.id, term) in excused))
+    return tuple(sorted(leaks, key=lambda leak: (leak.justified, -leak.suspicion)))
+
+
+def _folded(justified: Collection[tuple[str, str]]) -> set[tuple[str, str]]:
+    return {(case, term.casefold()) for case, term in justified}
+
+
+def _words(text: str) -> list[bytes]:
+    """Far quicker than `text.words`, since bytes are translated and split without a pattern."""
+    if text.isascii():
+        return text.encode().translate(_TO_WORDS).split()
+    return " ".join(_WORD.findall(text.casefold())).encode().split()
+
+
+def _phrase(words: Iterable[bytes]) -> bytes:
+    return b" %b " % b" ".join(words)
+
+
+class _Terms:
+    """The outcome words, each indexed by its longest word."""
+
+    def __init__(self, terms: Iterable[str]) -> None:
+        spelled = {_phrase(words): term.casefold() for term in terms if (words := _words(term))}
+        # Scripts that are written without spaces have no word to look up.
+        self._unspaced = [
+            term
+            for term in spelled.values()
+            if any(letter >= "\u0e00" and letter.isalpha() for letter in term)
+        ]
+        self._by_word: dict[bytes, list[tuple[bytes, str]]] = {}
+        for phrase, term in spelled.items():
+            if term not in self._unspaced:
+                self._by_word.setdefault(max(phrase.split(), key=len), []).append((phrase, term))
+        self._keys = frozenset(self._by_word)
+
+    def found_in(self, text: str, words: list[bytes]) -> list[str]:
+        found = [term for term in self._unspaced if term in text.casefold()] if self._unspaced else []
+        if keys := self._keys.intersection(words):
+            whole = _phrase(words)
+            found += [term for key in sorted(keys) for phrase, term in self._by_word[key] if phrase in whole]
+        return found
+
+
+def _telling_labels(dataset: Dataset, truths: Mapping[str, Truth]) -> list[str]:
+    """The dataset's labels, apart from those like "no" and "1", which any text may hold."""
+    labels = (
+        {label for truth in truths.values() for label in truth.answers} if dataset.task == "verdict" else ()
+    )
+    return sorted(
+        label
+        for label in labels
+        if (len(label) > 2 or not label.isascii()) and not label.isdigit() and label.lower() not in STOP_WORDS
+    )
+
+
+def _scan(
+    dataset: Dataset, cases: Sequence[Case], truths: Mapping[str, Truth], outcome_words: Collection[str]
+) -> Iterator[tuple[Case, str, Where]]:
+    """Each (case, term) once."""
+    terms = _Terms([*_telling_labels(dataset, truths), *outcome_words, *OUTCOME_WORDS])
+    for case in cases:
+        words = _words(case.input)
+        in_input = terms.found_in(case.input, words)
+        if dataset.task == "diagnosis" and _own_resolution(case, words, truths[case.id]):
+            in_input = list(dict.fromkeys([OWN_RESOLUTION, *in_input]))
+        for term in in_input:
+            yield case, term, "input"
+        for term in terms.found_in(case.id, _words(_ID_JOINT.sub(" ", case.id))):
+            if term not in in_input:
+                yield case, term, "id"
+
+
+def _own_resolution(case: Case, words: list[bytes], truth: Truth) -> str | None:
+    """The answer that the input holds word for word. An input's own opening is an echo, not a leak."""
+    for answer in truth.answers:
+        if _SHORTEST_RESOLUTION <= len(answer) < len(case.input):
+            said = _words(answer)
+            if said and said[-1] in words and _phrase(words).find(_phrase(said)) > 0:
+                return answer
+    return None
+
+
+def _weigh(case: Case, term: str, where: Where, truth: Truth) -> tuple[int, str, str]:
+    """How suspicious a leak is, why, and the text around it."""
+    if where == "id":
+        return 5, "in the id, which strategies do not see but their authors may", case.id
+    resolution = _own_resolution(case, _words(case.input), truth) if term == OWN_RESOLUTION else None
+    pattern = r"[\W_]{1,80}".join(re.escape(word.decode()) for word in _words(resolution or term)[:12])
+    matches = re.finditer(rf"(?<![a-z0-9]){pattern}(?![a-z0-9])", case.input, re.I)
+    title_end = len(case.input.partition("\n")[0])
+    uses = [
+        (*_weigh_use(match, title_end), _excerpt(match)) for _, match in zip(range(50), matches, strict=False)
+    ]
+    suspicion, why, excerpt = max(uses, key=lambda use: use[0], default=(2, "an outcome word", ""))
+    return (7, "the input holds its own resolution", excerpt) if resolution else (suspicion, why, excerpt)
+
+
+def _weigh_use(match: re.Match[str], title_end: int) -> tuple[int, str]:
+    before = match.string[max(0, match.start() - _EXCERPT) : match.start()]
+    after = match.string[match.end() : match.end() + _EXCERPT]
+    in_title, is_shouted = match.start() < title_end, match[0].isupper()
+    if _BRACKET_OPEN.search(before) and _BRACKET_CLOSE.match(after) and (in_title or before.endswith("[")):
+        return (9 if in_title else 6) + is_shouted, "a tag in the title" if in_title else "a tag in brackets"
+    if _STATUS.search(before) or (match.start() == 0 and after.startswith((":", " -"))):
+        return 8, "stated as a status"
+    if _TECHNICAL.search(before) or after.startswith(("_", "(")):
+        return 1, "probably a technical use"
+    if in_title and (is_shouted or match.end() == title_end):
+        return 4 + 2 * is_shouted, "stands out in the title"
+    return 2 + is_shouted, "an outcome word"
+
+
+def _excerpt(match: re.Match[str]) -> str:
+    return " ".join(match.string[max(0, match.start() - _EXCERPT) : match.end() + _EXCERPT].split())
