@@ -1,0 +1,53 @@
+"""Text as a search for copies sees it: without case, spacing, punctuation or escapes.
+
+The work is done on bytes, where one table folds a megabyte in a millisecond.
+"""
+
+import codecs
+import html
+import re
+import unicodedata
+from string import ascii_lowercase, digits
+
+_ESCAPE = re.compile(r"\\++(?:u([0-9a-fA-F]{4})|[nrt])?")
+_SIGN = re.compile(r"[^\w\x00-\x7f]")
+_IDEOGRAPH = re.compile("([\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff])")
+_READABLE = re.compile(rb"[\t\n\r -~]{8,}")
+_EDGES = b'\n\r\t",:;|=<>{}[]`'
+_KEPT = (ascii_lowercase + digits).encode() + bytes(range(128, 256))
+_TABLE = bytes(
+    byte if byte in _KEPT else ord("\n") if byte in _EDGES else ord(" ") for byte in bytes(range(256)).lower()
+)
+_DROPPED = bytes(byte for byte in range(256) if _TABLE[byte] not in _KEPT)
+
+
+def read_text(data: bytes) -> str:
+    """A file's text in any usual encoding. Of a binary file, such as a database, the readable runs."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", "replace")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return (b"\n".join(_READABLE.findall(data)) if b"\0" in data else data).decode("cp1252", "replace")
+
+
+def fold(text: str) -> bytes:
+    """Words parted by spaces, with a newline wherever a line, a cell or a quoted string may end."""
+    quoted = _plain(text).replace(b" '", b"\n").replace(b"',", b"\n")
+    return quoted.replace(b", ", b" ").replace(b" - ", b"\n").translate(_TABLE)
+
+
+def squash(text: str) -> bytes:
+    """The folded words with nothing between them."""
+    return _plain(text).translate(_TABLE, _DROPPED)
+
+
+def _plain(text: str) -> bytes:
+    # Cases and files lose their escapes alike, so `C:\new` still meets `C:\\new`.
+    if "\\" in text:
+        text = _ESCAPE.sub(lambda found: chr(int(found[1], 16)) if found[1] else "\n", text)
+    if "&" in text:
+        text = re.sub(r"&#?\w{2,7};", lambda found: html.unescape(found[0]), text)
+    if not text.isascii():
+        text = _IDEOGRAPH.sub(r" \1 ", _SIGN.sub(" ", unicodedata.normalize("NFKC", text).casefold()))
+    return text.encode()
