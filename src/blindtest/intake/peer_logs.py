@@ -33,7 +33,7 @@ def read_peer_log(source: Source, id_column: str | None, select: str | None) -> 
     name, text = source.name, source.text
     if _INSPECT_ARCHIVE.search(source.workbook[:256]):
         raise InputError(
-            f"{name}: convert this Inspect log to JSON first, with `inspect log convert --to json`."
+            f"{name}: convert it to JSON first: `inspect log convert --to json --output-dir DIR`."
         )
     if not source.is_json or not ('"promptIdx"' in text or ('"eval"' in text and '"plan"' in text)):
         return None
@@ -99,13 +99,12 @@ def _result(result: object) -> dict[str, Any]:
         return {"error": "the test ended in an error or gave no output. Run it again"}
     if (reason := _at(result, "response", "finishReason")) in ("length", "content_filter"):
         return {"error": f"the reply was cut short ({reason}). Run the test again"}
-    if _at(result, "response", "cached"):  # its time and cost are those of the cache
+    if _at(result, "response", "cached"):  # then the model's time and cost were not measured
         return {"answer": output}
     usage = {
         "seconds": milliseconds / 1000 if isinstance(milliseconds, int | float) else None,
         "input_tokens": _at(result, "response", "tokenUsage", "prompt"),
         "output_tokens": _at(result, "response", "tokenUsage", "completion"),
-        # The result's own `cost` is 0 where the price is unknown.
         "cost": _at(result, "response", "cost"),
     }
     return {"answer": output, "usage": usage}

@@ -7,6 +7,7 @@ import ast
 import json
 import math
 import re
+import unicodedata
 import warnings
 from typing import Any
 
@@ -36,7 +37,7 @@ def read_flag(value: object) -> bool:
 
 def read_number(value: object) -> float:
     """Also with a decimal comma, a percent or currency sign, or grouped thousands."""
-    text = _AROUND_DIGITS.sub("", as_text(value).lower()).replace("−", "-")
+    text = _AROUND_DIGITS.sub("", unicodedata.normalize("NFKC", as_text(value)).lower()).replace("−", "-")
     digits = text.removesuffix("%")
     if (grouped := _GROUPED.fullmatch(digits)) and digits.count(",") + digits.count(".") > 1:
         digits = digits.replace(grouped["mark"], "")
@@ -44,7 +45,7 @@ def read_number(value: object) -> float:
         whole, decimal = digits.replace(",", ""), digits.replace(",", ".")
         raise ValueError(f'"{digits}" could be {whole} or {decimal}: write one of those')
     try:
-        # Moving the point is exact, where 7.0 / 100 is not 0.07 for every such number.
+        # Moving the point is exact, where 1.1 / 100 is not 0.011.
         number = float(digits.replace(",", ".") + ("e-2" if text.endswith("%") else ""))
     except ValueError:
         number = math.nan

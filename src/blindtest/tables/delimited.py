@@ -53,16 +53,18 @@ def _lines(text: str) -> Iterator[str]:
 
 
 def _choose_delimiter(name: str, sample: str, expect: Sequence[str]) -> str:
+    """The one that gives the expected names, then the most even rows, then the most columns."""
+
     def fit(delimiter: str) -> tuple[int, float, int, bool]:
         rows = grids.head(csv.reader(_lines(sample), delimiter=delimiter, skipinitialspace=True))
         usual = delimiter == ("\t" if name.lower().endswith((".tsv", ".tab")) else ",")
-        if not rows:
-            return 0, 0, 0, usual
-        start = grids.header_among(rows, expect)
-        width, count = Counter(map(len, rows[start:])).most_common(1)[0]
-        splits = len(rows[start]) > 1 and (start == 0 or (width > 1 and count > 1))
-        evenness = count / len(rows) if splits else 0
-        return grids.matches(rows[start], expect), evenness, width if splits else 0, usual
+        start = grids.header_among(rows, expect) if rows else 0
+        header = rows[start] if rows else []
+        widths = Counter(len(cells) for cells in rows[start:] if len(cells) > 1 and len(header) > 1)
+        width, count = widths.most_common(1)[0] if widths else (0, 0)
+        # One row that happens to hold the mark, far down a single column, makes no table.
+        evenness = count / len(rows) if count > 1 or (count and not start) else 0
+        return grids.matches(header, expect), evenness, width if evenness else 0, usual
 
     return max(_DELIMITERS, key=fit)
 
@@ -77,21 +79,20 @@ def _read(name: str, text: str, expect: Sequence[str], delimiter: str, **options
             first_lines.append(reader.line_num + 1)
     except csv.Error as error:
         raise _explain(f"{name}, line {first_lines[-1]}", str(error)) from None
-    start = grids.find_header(name, grid, expect)
-    if (at := _first_ragged(grid, start)) is not None:
-        raise _ragged(f"{name}, line {first_lines[at]}", len(grid[at]), len(grid[start]), delimiter)
-    return grids.to_table(name, grid, start)
+    body = grids.find_body(name, grid, expect)
+    if (at := _first_ragged(grid, body)) is not None:
+        raise _ragged(f"{name}, line {first_lines[at]}", len(grid[at]), len(grid[body.start]), delimiter)
+    return grids.to_table(name, grid, body)
 
 
-def _first_ragged(grid: grids.Grid, start: int) -> int | None:
+def _first_ragged(grid: grids.Grid, body: range) -> int | None:
     """A row of another width is refused, since there is no telling which of its cells have moved."""
-    header = grid[start]
-    uneven = [at for at in range(start, len(grid)) if len(grid[at]) != len(header)]
-    uneven = [at for at in uneven if grids.is_filled(grid[at])]
+    header = grid[body.start]
+    uneven = [at for at in body if len(grid[at]) != len(header) and grids.is_filled(grid[at])]
     if not uneven:
         return None
     # Some programs end the header, or every row but the header, with a delimiter.
-    rows, named = list(filter(grids.is_filled, grid[start + 1 :])), grids.extent(header)
+    rows, named = [grid[at] for at in body[1:] if grids.is_filled(grid[at])], grids.extent(header)
     if all(grids.extent(cells) <= named <= len(cells) == len(rows[0]) for cells in rows):
         return None
     return uneven[0]

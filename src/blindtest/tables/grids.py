@@ -1,5 +1,6 @@
 """Finding the table in a grid of cells: its header, under any title, and its rows."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import islice
@@ -11,6 +12,8 @@ Grid = Sequence[list[str]]
 
 HEAD = 50
 """How many filled rows are looked at to find the header."""
+
+_TOTAL = re.compile(r"(?:grand )?totals?:?", re.IGNORECASE)
 
 
 def is_filled(cells: list[str]) -> bool:
@@ -61,41 +64,48 @@ def _first_under_titles(rows: Grid) -> int:
     return 0
 
 
-def find_header(name: str, grid: Grid, expect: Sequence[str]) -> int:
-    """The position of the header in the whole grid."""
+def find_body(name: str, grid: Grid, expect: Sequence[str]) -> range:
+    """The positions from the header to the last row, without titles above and a footer below."""
     rows = head(grid)
     if not rows:
         raise InputError(f"{name}: every cell is empty. Export it again.")
     header = rows[header_among(rows, expect)]
-    return next(at for at, cells in enumerate(grid) if cells is header)
+    start = next(at for at, cells in enumerate(grid) if cells is header)
+    last = next(at for at in reversed(range(len(grid))) if is_filled(grid[at]))
+    return range(start, last if _is_footer(grid, start, last) else last + 1)
 
 
-def to_table(name: str, grid: Grid, start: int) -> Table:
-    """The table whose header is at `start`. Rows are numbered as a spreadsheet shows them."""
-    header, counted_in, notes = grid[start], f"{name}, row", []
-    if any(map(is_filled, grid[:start])):
-        notes.append(f"{name}: took row {start + 1} as the header, and what is above it as a title.")
-    rows = [
-        Row(counted_in, number, cells)
-        for number, cells in enumerate(grid[start + 1 :], start + 2)
-        if is_filled(cells)
-    ]
-    if _filled(header) > 1 and (again := [row for row in rows if _repeats(row, header)]):
-        notes.append(f"{again[0].place}: left out {len(again):,} row(s) that repeat the header.")
-        rows = [row for row in rows if not _repeats(row, header)]
-    width = len(header)
-    while not header[width - 1].strip() and not any(_has_cell(row, width - 1) for row in rows):
-        width -= 1
+def _is_footer(grid: Grid, start: int, last: int) -> bool:
+    """A row of totals, or a remark such as "Generated on …" that stands apart from a table without gaps."""
+    if last < start + 2 or _filled(grid[start]) < 2:
+        return False
+    first, *rest = (cell.strip() for cell in grid[last] if cell.strip())
+    if _TOTAL.fullmatch(first):
+        return not any(letter.isalpha() for cell in rest for letter in cell)
+    if rest or " " not in first or is_filled(grid[last - 1]):
+        return False
+    shape = "".join("x" if is_filled(cells) else " " for cells in grid[start:last])
+    return len(shape.split()) == 1
+
+
+def to_table(name: str, grid: Grid, body: range) -> Table:
+    """Rows are numbered as a spreadsheet shows them."""
+    header, counted_in, notes = grid[body.start], f"{name}, row", []
+    if any(map(is_filled, grid[: body.start])):
+        notes.append(f"{name}: took row {body.start + 1} as the header, and what is above it as a title.")
+    if any(map(is_filled, grid[body.stop :])):
+        notes.append(f"{counted_in} {body.stop + 1}: left out as a total or a closing remark.")
+    kept = [at for at in body[1:] if is_filled(grid[at])]
+    if _filled(header) > 1 and (again := {at for at in kept if _repeats(grid[at], header)}):
+        notes.append(f"{counted_in} {min(again) + 1}: left out {len(again):,} row(s) that repeat the header.")
+        kept = [at for at in kept if at not in again]
+    width = extent(header)
+    if width < len(header):
+        width = max([width, *(extent(grid[at]) for at in kept)])
     columns = (" ".join(cell.split()) or f"column {at}" for at, cell in enumerate(header[:width], 1))
-    return Table(name, tuple(columns), rows, tuple(notes))
+    return Table(name, tuple(columns), [Row(counted_in, at + 1, grid[at]) for at in kept], tuple(notes))
 
 
-def _repeats(row: Row, header: list[str]) -> bool:
+def _repeats(cells: list[str], header: list[str]) -> bool:
     """Files joined end to end each bring their header, and perhaps a byte-order mark."""
-    cells = row.cells
-    assert isinstance(cells, list)
     return cells[1:] == header[1:] and cells[0].lstrip("\ufeff").strip('"') == header[0]
-
-
-def _has_cell(row: Row, at: int) -> bool:
-    return isinstance(row.cells, list) and at < len(row.cells) and bool(row.cells[at].strip())

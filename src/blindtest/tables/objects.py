@@ -1,6 +1,7 @@
 """JSON in the shapes that exports take: a list, pages of lists, a wrapped list, or an object a line."""
 
 import json
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -12,34 +13,39 @@ from blindtest.tables.decoding import tidy
 from blindtest.tables.grids import matches
 from blindtest.tables.table import Row, Table
 
-# Files joined end to end may each bring a byte-order mark; RFC 7464 puts 0x1E before each record.
-_BETWEEN = re.compile(r"[\s,\ufeff\x1e]*")
+# Files joined end to end may each bring a byte-order mark.
+_BETWEEN = re.compile(r"(?:[\s,\ufeff]++|(?:#|//)[^\n]*+)*+")
 _PAGE_KEYS = ("items", "issues", "tickets", "results", "data", "nodes", "value")
+# pandas and Python write a missing value as NaN.
+_CONSTANTS = {"NaN": None, "Infinity": math.inf, "-Infinity": -math.inf}
 
 
 def read_objects(name: str, text: str, key: str | None, expect: Sequence[str]) -> Table:
     """`key` chooses among several lists in one object."""
     lines, documents = zip(*read_documents(name, text), strict=True)
-    notes = []
-    if all(isinstance(document, dict) for document in documents):
-        key = _wrapped_list(name, documents, key, expect)
-        if key is None:
-            counted_in = f"{name}, line"
-            return _table(name, [Row(counted_in, *pair) for pair in zip(lines, documents, strict=True)])
-        notes.append(f'{name}: read the list under "{key}".')
-        documents = tuple(dict(_lists(document)).get(key, []) for document in documents)
-    elif strays := [line for line, each in zip(lines, documents, strict=True) if _is_stray(each, documents)]:
-        raise InputError(
-            f"{name}, line {strays[0]}: this is not the same kind of record as the rest. "
-            "Give one list of objects, or one object on each line."
-        )
-    return _table(name, _items(name, documents), *notes)
+    kind = dict if isinstance(documents[0], dict) else list
+    for line, document in zip(lines, documents, strict=True):
+        if not isinstance(document, kind):
+            raise InputError(
+                f"{name}, line {line}: this is not the same kind of record as the rest. "
+                "Give one list of objects, or one object on each line."
+            )
+    if kind is list:
+        return _table(name, _items(name, documents))
+    key = _wrapped_list(name, documents, key, expect)
+    if key is None:
+        counted_in = f"{name}, line"
+        return _table(name, [Row(counted_in, *pair) for pair in zip(lines, documents, strict=True)])
+    pages = [dict(_lists(document)) for document in documents]
+    for line, page in zip(lines, pages, strict=True):
+        if key not in page:
+            raise InputError(f'{name}, line {line}: this page has no list "{key}". Export the file again.')
+    return _table(name, _items(name, [page[key] for page in pages]), f'{name}: read the list under "{key}".')
 
 
 def read_documents(name: str, text: str) -> Iterator[tuple[int, Any]]:
     """Each JSON value in the text, with the line where it starts."""
-    # pandas and Python write a missing number as NaN.
-    decoder = json.JSONDecoder(object_pairs_hook=_object, parse_constant=lambda _: None)
+    decoder = json.JSONDecoder(object_pairs_hook=_object, parse_constant=_CONSTANTS.get)
     line, start, end = 1, 0, 0
     while (gap := _BETWEEN.match(text, end)) and gap.end() < len(text):
         line, start = line + text.count("\n", start, gap.end()), gap.end()
@@ -65,8 +71,13 @@ def read_documents(name: str, text: str) -> Iterator[tuple[int, Any]]:
 
 
 def _not_json(name: str, error: json.JSONDecodeError) -> InputError:
-    is_cut = not error.doc[error.pos :].strip() or error.msg.startswith("Unterminated")
-    fix = "The file seems cut short: export it again" if is_cut else "Mend it there, or export it again"
+    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :].strip()
+    if not after or error.msg.startswith("Unterminated"):
+        fix = "The file seems cut short: export it again"
+    elif before.endswith(",") and after[0] in "]}":
+        fix = "Remove the comma before the closing bracket"
+    else:
+        fix = "Mend it there, or export it again"
     problem = error.msg.removesuffix(" at").removesuffix(" starting").lower()
     return InputError(
         f"{name}, line {error.lineno}, column {error.colno}: not valid JSON ({problem}). {fix}."
@@ -96,16 +107,12 @@ def _checked(value: Any, depth: int) -> Any:
     return {key if key.isascii() else tidy(key): _checked(item, depth + 1) for key, item in value.items()}
 
 
-def _is_stray(document: object, documents: Sequence[object]) -> bool:
-    return not isinstance(document, dict if isinstance(documents[0], dict) else list)
-
-
 def _lists(document: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, list[Any]]]:
     """Every list of objects in an object, by its dotted name."""
     for key, value in document.items():
         if isinstance(value, dict):
             yield from _lists(value, f"{prefix}{key}.")
-        elif isinstance(value, list) and value and isinstance(value[0], dict):
+        elif isinstance(value, list) and (not value or isinstance(value[0], dict)):
             yield prefix + key, value
 
 
@@ -120,13 +127,14 @@ def _wrapped_list(
         return chosen
     outermost = [*expect, *(path.partition(".")[0] for path in expect)]
     outside = matches(documents[0], outermost)
-    inside = {key: matches(items[0], outermost) for key, items in lists.items()}
-    best = [key for key in inside if inside[key] == max(inside.values())]
+    inside = {key: matches(items[0], outermost) for key, items in lists.items() if items}
+    most = max(inside.values(), default=0)
+    best = [key for key in inside if inside[key] == most]
     pages = [key for key in best if key.rpartition(".")[2] in _PAGE_KEYS]
     if len(documents) > 1 or name.lower().endswith((".jsonl", ".ndjson")):
         is_record = outside or "id" in documents[0]
         return pages[0] if pages and not is_record else None
-    if not best or (outside and outside >= inside[best[0]]):
+    if not best or outside > most:
         return None
     if len(pages or best) > 1:
         raise InputError(f"{name}: there are several lists: {some(best)}. Choose one with --sheet.")
@@ -137,6 +145,8 @@ def _items(name: str, pages: Sequence[list[Any]]) -> list[Row]:
     items = [item for page in pages for item in page]
     if all(isinstance(item, list) for item in items):  # as `gh api --paginate --slurp` writes
         items = [item for page in items for item in page]
+    elif not any(isinstance(item, dict | list) for item in items):
+        items = [{"value": item} for item in items]
     counted_in = f"{name}, item"
     for number, item in enumerate(items, 1):
         if not isinstance(item, dict):
@@ -149,4 +159,6 @@ def _items(name: str, pages: Sequence[list[Any]]) -> list[Row]:
 
 def _table(name: str, rows: list[Row], *notes: str) -> Table:
     rows = [row for row in rows if row.cells]
+    if not rows:
+        raise InputError(f"{name}: the file holds no records. Export it again.")
     return Table(name, tuple(dict.fromkeys(key for row in rows for key in row.cells)), rows, notes)

@@ -14,9 +14,11 @@ from blindtest.tables.table import Table
 from blindtest.tables.workbooks import is_workbook, read_workbook
 
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_COMMENTS = r"(?:\s*+(?:#|//)[^\n]*+)*+\s*+"
+_MAYBE_JSON = re.compile(_COMMENTS + r"[\[{]")
 # A CSV file may well start with "[Draft] export" or "{id}", but not like this.
-_SURELY_JSON = re.compile(r'\s*+(?:\[\s*+)*+\{\s*+"')
-_MAYBE_JSON = re.compile(r"\s*+[\[{]")
+_SURELY_JSON = re.compile(_COMMENTS + r'(?:\[[\s\]]*+)*+\{\s*+"')
+_FENCE = re.compile(r"\s*+```\w*+ *+(?=\n)")
 _MARKUP = re.compile(r"\s*+<(?:\?xml|!doctype|html|table)", re.IGNORECASE)
 
 
@@ -63,7 +65,14 @@ def load(path: Path, encoding: str | None = None) -> Source:
     if is_workbook(data):
         return Source(name, workbook=data)
     text, notes = decode(name, data, encoding)
-    return Source(name, text, notes=tuple(notes))
+    return Source(name, _unfenced(text), notes=tuple(notes))
+
+
+def _unfenced(text: str) -> str:
+    """Without the code fence that comes along when a table is copied from a chat. Line numbers hold."""
+    if (fence := _FENCE.match(text)) and text.rstrip().endswith("\n```"):
+        return "\n" * fence[0].count("\n") + text[fence.end() :].rstrip().removesuffix("```")
+    return text
 
 
 def _read_bytes(path: Path) -> bytes:

@@ -5,11 +5,12 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from typing import Any
 
 import msgspec
 
-from blindtest.errors import InputError, suggest
+from blindtest.errors import InputError, some
 
 _SPACING = re.compile(r"[\s_\-\u200b\ufeff]+")
 
@@ -86,10 +87,12 @@ class Table:
         """The column, or an error that says which `flag` chooses another."""
         if column := self.find(name):
             return column
+        known = self._beside(name)
+        near = get_close_matches(name.lower(), map(str.lower, known), n=1, cutoff=0.7)
         fix = f"Name the column with {flag}." if flag else f'Give the column the name "{name}".'
-        raise InputError(
-            f'{self.name}: there is no column "{name}". {suggest(name, self._beside(name))} {fix}'
-        )
+        choices = [each for each in known if each.lower() in near]
+        hint = f"Did you mean {some(choices, 1)}?" if choices else f"It has {some(known, 30)}."
+        raise InputError(f'{self.name}: there is no column "{name}". {hint} {fix}')
 
     @property
     def is_json(self) -> bool:
@@ -106,12 +109,12 @@ class Table:
         route = _route(name, [row.cells for row in self.rows]) if "." in name else None
         return Column(".".join(map(str, route)), (route,)) if route else None
 
-    def _beside(self, name: str) -> Iterable[str]:
+    def _beside(self, name: str) -> list[str]:
         """The names that may have been meant: those at the depth where `name` went astray."""
         parent = self.find(name.rpartition(".")[0]) if self.is_json and "." in name else None
         if parent and (keys := _keys(parent.raw(row) for row in self.rows)):
-            return (f"{parent.name}.{key}" for key in keys)
-        return dict.fromkeys(self.columns)
+            return [f"{parent.name}.{key}" for key in keys]
+        return list(dict.fromkeys(self.columns))
 
 
 def _match(name: str, known: Sequence[str]) -> str | None:

@@ -12,6 +12,7 @@ from blindtest.tables import grids, limits
 from blindtest.tables.table import Table, loosely
 
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_TOO_LARGE = (b"MemoryError", b"Cell limit exceeded", b"memory allocation")
 _SAVE_AGAIN = "Save the sheet again, as xlsx or CSV."
 
 
@@ -29,7 +30,7 @@ def read_workbook(name: str, data: bytes, sheet: str | None, expect: Sequence[st
     for number, cells in enumerate(grid, 1):
         if max(map(len, cells), default=0) > limits.CELL_CHARACTERS:
             raise limits.cell_too_long(f"{place}, row {number}")
-    table = grids.to_table(place, grid, grids.find_header(place, grid, expect))
+    table = grids.to_table(place, grid, grids.find_body(place, grid, expect))
     notes = table.notes
     if sheet is None and len(sheets) > 1:
         rest = some(other for other in sheets if other != title)
@@ -57,7 +58,7 @@ def _sheets(name: str, data: bytes, sheet: str | None) -> dict[str, list[list[st
     """The filled sheets, read in another process.
 
     The parser is native code that sizes its memory by what the file claims. Where one stray cell or a
-    damaged byte claims too much, it aborts its process, and that must not be this one.
+    damaged byte claims too much, it can exhaust or abort its process, and that must not be this one.
     """
     import subprocess
 
@@ -67,7 +68,7 @@ def _sheets(name: str, data: bytes, sheet: str | None) -> dict[str, list[list[st
         return msgspec.json.decode(done.stdout, type=dict[str, list[list[str]]])
     if b"PasswordError" in done.stderr:
         raise InputError(f"{name}: the workbook has a password. Save a copy without one.")
-    if b"memory allocation" in done.stderr or b"MemoryError" in done.stderr:
+    if any(sign in done.stderr for sign in _TOO_LARGE):
         raise InputError(
             f"{name}: a sheet spans more than the limit of {limits.SHEET_CELLS:,} cells, or is damaged. "
             "Delete stray cells far from the table, or save the one sheet as CSV."
