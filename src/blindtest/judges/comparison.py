@@ -72,6 +72,11 @@ class Comparison:
         shared = _near(self.truth, self.found) & _near(self.answer, self.found)
         return frozenset(one for one, other in shared if one not in COMMON or other not in COMMON)
 
+    @property
+    def on_subject(self) -> bool:
+        """The answer names something that both the input and the truth speak of."""
+        return bool((asserted(self.answer) & self.given & self.stated) - FILLER - COMMON)
+
     def spelled(self, some: Set[str]) -> str:
         """The first few of these terms as the texts spell them, for a reason."""
         spellings: dict[str, str] = {}

@@ -2,9 +2,8 @@
 
 from abc import abstractmethod
 
-from blindtest.errors import InputError
 from blindtest.records.runs import Item, Ruling
-from blindtest.runtime.engine import Engine, Settings, Surroundings
+from blindtest.runtime.engine import Engine, Settings
 from blindtest.runtime.work import Work, run_inline
 
 REVISION = 1
@@ -17,20 +16,19 @@ class OfflineSettings(Settings, kw_only=True, omit_defaults=False):
     revision: int = REVISION
     """The version of the algorithm. One revision gives the same grades in every release."""
 
+    def __post_init__(self) -> None:
+        if self.revision != REVISION:
+            raise ValueError(
+                f"this release has no revision {self.revision} of the judge. "
+                f"Upgrade blindtest, or use revision {REVISION}"
+            )
+
 
 class OfflineJudge(Engine[OfflineSettings, Item, Ruling]):
     """A judge whose grade depends on the one item and on nothing else."""
 
     settings_type = OfflineSettings
     tasks = ("diagnosis", "verdict")
-
-    def __init__(self, settings: OfflineSettings, surroundings: Surroundings) -> None:
-        super().__init__(settings, surroundings)
-        if settings.revision != REVISION:
-            raise InputError(
-                f"{surroundings.name}/judge.json: this blindtest has no revision {settings.revision} of the "
-                f'judge. Upgrade blindtest, or make a new judge with "revision": {REVISION}.'
-            )
 
     def run(self, work: Work[Item, Ruling]) -> None:
         run_inline(work, self.rule)

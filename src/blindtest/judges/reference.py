@@ -8,7 +8,7 @@ import re
 from blindtest.judges.comparison import Comparison, weight
 from blindtest.judges.objections import objections
 from blindtest.judges.offline import ADDS_NOTHING, NO_ANSWER, OfflineJudge, answer_text
-from blindtest.judges.vocabulary import FILLER
+from blindtest.judges.vocabulary import COMMON, FILLER
 from blindtest.records.runs import WEIGHTS, Item, Ruling
 from blindtest.runtime.work import Work
 from blindtest.text import normalise
@@ -86,7 +86,8 @@ def _by_terms(seen: Comparison) -> Ruling:
         partial = recall >= 0.5 or precision >= 0.5 or (evidence >= 2 and recall >= 0.25)
     else:
         correct = recall >= 0.5 or (evidence >= 2 and precision >= 0.5) or (evidence >= 4 and focus >= 0.25)
-        partial = recall >= 0.25 or (evidence >= 1 and precision >= 0.3) or evidence >= 2
+        specific = bool(seen.found - COMMON)
+        partial = recall >= 0.25 or (specific and (seen.on_subject or precision >= 0.3)) or evidence >= 2.5
     count = f"{len(seen.found)} of the truth's {len(seen.wanted)} key terms ({seen.spelled(seen.found)})"
     if correct:
         return Ruling("correct", f"The answer has {count}.")
