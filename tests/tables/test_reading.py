@@ -161,6 +161,18 @@ def test_input_past_a_limit_is_refused(read, tmp_path):
         read_table(tmp_path / "sparse.csv")
 
 
+def test_too_many_rows_are_refused_and_never_cut_off(read, monkeypatch):
+    monkeypatch.setattr(limits, "ROWS", 2)
+    for content in ("id\n1\n2\n3\n", '{"id": 1}' * 4, '[{"id": 1}]' * 4, '[{"id": 1}, {}, {}]'):
+        with pytest.raises(InputError, match="over the limit of 2 rows"):
+            read(content)
+
+
+def test_a_sparse_last_row_is_not_taken_for_a_footer(read):
+    assert len(read("text,label\nIt broke,bug\n,\nIt broke again,\n").rows) == 2
+    assert len(read("text,label\nIt broke,bug\nTotal,question\n").rows) == 2
+
+
 def test_a_cell_past_pythons_own_limit_is_read(read):
     assert texts(read(f'id;text\n1;"{"x," * 600_000}"\n')) == [["1", "x," * 600_000]]
 

@@ -19,7 +19,7 @@ from blindtest.records.replies import ANSWER_FIELDS, read_answer
 from blindtest.records.runs import Ruling
 from blindtest.tables import Column, Row, Table, read_table
 from blindtest.tables.cells import is_missing, list_in, read_flag, read_number, texts_in
-from blindtest.tables.reading import Source, load
+from blindtest.tables.reading import Source, open_source, read_bytes
 from blindtest.tables.table import as_text
 
 _ID_COLUMNS = ("case", "id")
@@ -58,7 +58,7 @@ def read_answers(
     picks an epoch, prompt or provider from a log that holds several.
     """
     roster = Roster([case.id for case in cases], aliases, others)
-    source = load(path, encoding)
+    source = open_source(path.name, read_bytes(path), encoding)
     if task == "retrieval" and is_trec_run(source.text):
         return _from_trec_run(source, roster)
     table: Table | None = read_peer_log(source, id_column, select)

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from blindtest.errors import InputError
@@ -54,16 +55,17 @@ def _lines(text: str) -> Iterator[str]:
 
 def _choose_delimiter(name: str, sample: str, expect: Sequence[str]) -> str:
     """The one that gives the expected names, then the most even rows, then the most columns."""
+    lines = list(_lines(re.sub(r"\n{2,}", "\n", sample)))
 
     def fit(delimiter: str) -> tuple[int, float, int, bool]:
-        rows = grids.head(csv.reader(_lines(sample), delimiter=delimiter, skipinitialspace=True))
+        rows = grids.head(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
         usual = delimiter == ("\t" if name.lower().endswith((".tsv", ".tab")) else ",")
         start = grids.header_among(rows, expect) if rows else 0
         header = rows[start] if rows else []
         widths = Counter(len(cells) for cells in rows[start:] if len(cells) > 1 and len(header) > 1)
         width, count = widths.most_common(1)[0] if widths else (0, 0)
         # One row that happens to hold the mark, far down a single column, makes no table.
-        evenness = count / len(rows) if count > 1 or (count and not start) else 0
+        evenness = count / max(len(rows), 1) if count > 1 or start in (0, len(rows) - 1) else 0
         return grids.matches(header, expect), evenness, width if evenness else 0, usual
 
     return max(_DELIMITERS, key=fit)
@@ -74,11 +76,13 @@ def _read(name: str, text: str, expect: Sequence[str], delimiter: str, **options
     grid: list[list[str]] = []
     first_lines = [1]
     try:
-        for cells in reader:
+        for cells in islice(reader, limits.ROWS + 1):
             grid.append(cells)
             first_lines.append(reader.line_num + 1)
     except csv.Error as error:
         raise _explain(f"{name}, line {first_lines[-1]}", str(error)) from None
+    if len(grid) > limits.ROWS:
+        raise limits.too_many_rows(name)
     body = grids.find_body(name, grid, expect)
     if (at := _first_ragged(grid, body)) is not None:
         raise _ragged(f"{name}, line {first_lines[at]}", len(grid[at]), len(grid[body.start]), delimiter)

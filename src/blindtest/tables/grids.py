@@ -14,6 +14,7 @@ HEAD = 50
 """How many filled rows are looked at to find the header."""
 
 _TOTAL = re.compile(r"(?:grand )?totals?:?", re.IGNORECASE)
+_REMARK = re.compile(r"(?:report )?(?:generated|exported|printed) (?:at|on|by|from) |source:", re.IGNORECASE)
 
 
 def is_filled(cells: list[str]) -> bool:
@@ -76,16 +77,13 @@ def find_body(name: str, grid: Grid, expect: Sequence[str]) -> range:
 
 
 def _is_footer(grid: Grid, start: int, last: int) -> bool:
-    """A row of totals, or a remark such as "Generated on …" that stands apart from a table without gaps."""
+    """A row of totals, or a remark such as "Generated on …" that stands apart from the table."""
     if last < start + 2 or _filled(grid[start]) < 2:
         return False
-    first, *rest = (cell.strip() for cell in grid[last] if cell.strip())
+    first, *rest = (cell.strip() for cell in grid[last])
     if _TOTAL.fullmatch(first):
         return not any(letter.isalpha() for cell in rest for letter in cell)
-    if rest or " " not in first or is_filled(grid[last - 1]):
-        return False
-    shape = "".join("x" if is_filled(cells) else " " for cells in grid[start:last])
-    return len(shape.split()) == 1
+    return bool(_REMARK.match(first)) and not any(rest) and not is_filled(grid[last - 1])
 
 
 def to_table(name: str, grid: Grid, body: range) -> Table:

@@ -5,11 +5,16 @@ from blindtest.errors import InputError
 MIB = 1024 * 1024
 
 FILE_BYTES = 1024 * MIB
+ROWS = 2_000_000
 CELL_CHARACTERS = 10_000_000
 NESTING = 100
 UNPACKED_BYTES = 1024 * MIB
 SHEET_CELLS = 50_000_000
 WORKBOOK_MEMORY = 4096 * MIB
+
+
+def too_many_rows(name: str) -> InputError:
+    return InputError(f"{name}: the file is over the limit of {ROWS:,} rows. Split it.")
 
 
 def cell_too_long(place: str) -> InputError:

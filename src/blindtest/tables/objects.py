@@ -5,6 +5,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 from blindtest.errors import InputError, some, suggest
@@ -22,7 +23,7 @@ _CONSTANTS = {"NaN": None, "Infinity": math.inf, "-Infinity": -math.inf}
 
 def read_objects(name: str, text: str, key: str | None, expect: Sequence[str]) -> Table:
     """`key` chooses among several lists in one object."""
-    lines, documents = zip(*read_documents(name, text), strict=True)
+    lines, documents = zip(*islice(read_documents(name, text), limits.ROWS + 1), strict=True)
     kind = dict if isinstance(documents[0], dict) else list
     for line, document in zip(lines, documents, strict=True):
         if not isinstance(document, kind):
@@ -30,6 +31,8 @@ def read_objects(name: str, text: str, key: str | None, expect: Sequence[str]) -
                 f"{name}, line {line}: this is not the same kind of record as the rest. "
                 "Give one list of objects, or one object on each line."
             )
+    if len(documents) > limits.ROWS:
+        raise limits.too_many_rows(name)
     if kind is list:
         return _table(name, _items(name, documents))
     key = _wrapped_list(name, documents, key, expect)
@@ -158,6 +161,8 @@ def _items(name: str, pages: Sequence[list[Any]]) -> list[Row]:
 
 
 def _table(name: str, rows: list[Row], *notes: str) -> Table:
+    if len(rows) > limits.ROWS:
+        raise limits.too_many_rows(name)
     rows = [row for row in rows if row.cells]
     if not rows:
         raise InputError(f"{name}: the file holds no records. Export it again.")

@@ -56,12 +56,18 @@ def read_table(
     `expect` names columns that the caller may ask for. It only helps to find the header, the
     delimiter, the sheet, or the list that a JSON object wraps.
     """
-    return load(path, encoding).table(sheet, expect)
+    return parse_table(path.name, read_bytes(path), encoding=encoding, sheet=sheet, expect=expect)
 
 
-def load(path: Path, encoding: str | None = None) -> Source:
+def parse_table(
+    name: str, data: bytes, *, encoding: str | None, sheet: str | None, expect: Sequence[str]
+) -> Table:
+    return open_source(name, data, encoding).table(sheet, expect)
+
+
+def open_source(name: str, data: bytes, encoding: str | None) -> Source:
     # The name ends up in messages and records, which must be valid text even where the name is not.
-    name, data = tidy(path.name), _read_bytes(path)
+    name = tidy(name)
     if is_workbook(data):
         return Source(name, workbook=data)
     text, notes = decode(name, data, encoding)
@@ -75,7 +81,7 @@ def _unfenced(text: str) -> str:
     return text
 
 
-def _read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path) -> bytes:
     """A whole file or pipe, if it is within the limit."""
     try:
         if path.stat().st_size <= limits.FILE_BYTES:
