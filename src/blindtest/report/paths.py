@@ -12,7 +12,7 @@ _TURN = "\n→ "
 """In a step of a flowchart's chain, this stands between the question and the branch that was taken."""
 
 
-class WrongTurn(Result, frozen=True):
+class WrongTurn(Result):
     """One branch of one decision, and how the answers that took it were graded."""
 
     node: str

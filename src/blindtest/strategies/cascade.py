@@ -15,7 +15,7 @@ from blindtest.runtime.engine import Engine, Settings, Surroundings
 from blindtest.runtime.work import Work
 
 
-class Stage(Record, frozen=True):
+class Stage(Record):
     """One component, and the confidence that its answer needs."""
 
     id: str
@@ -30,7 +30,7 @@ class Stage(Record, frozen=True):
         )
 
 
-class CascadeSettings(Settings, frozen=True, kw_only=True):
+class CascadeSettings(Settings, kw_only=True):
     listed: tuple[str | Stage, ...] = msgspec.field(default=(), name="components")
     """From the most to the least explainable."""
 

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 from pathlib import PurePosixPath
 
 from blindtest.records.answers import Answer, Question
@@ -25,9 +26,7 @@ OUTCOME_WEIGHT = 0.5
 class TextGuide:
     def __init__(self, charts: Sequence[Chart], task: Task) -> None:
         self._charts, self._task = charts, task
-        self._signs = {
-            chart: {node.id: Signs.of(node, chart) for node in chart.reachable()} for chart in charts
-        }
+        self._signs = cache(_signs_in)
         self._weights: defaultdict[str, dict[int, float]] = defaultdict(dict)
         """Each term's weight in the charts that hold it, by their position."""
         for position, chart in enumerate(charts):
@@ -41,7 +40,7 @@ class TextGuide:
         case, walk = Input(question.input), Walk(self._task)
         for chart in self._fitting(case):
             walk.open(chart)
-            decider = _Decider(chart, self._signs[chart], case, walk)
+            decider = _Decider(chart, self._signs(chart), case, walk)
             while walk.decision:
                 walk.choose(decider.decide(walk.decision))
             if not walk.stuck:
@@ -59,6 +58,10 @@ class TextGuide:
                 fit[position] += weight * math.log(1 + len(self._charts) / len(holders))
         best = sorted(fit, key=lambda position: (-round(fit[position], 6), position))[:MOST_CHARTS]
         return [self._charts[at] for at in best if round(fit[at] / fit[best[0]], 6) >= NEARLY_AS_FITTING]
+
+
+def _signs_in(chart: Chart) -> dict[str, Signs]:
+    return {node.id: Signs.of(node, chart) for node in chart.reachable()}
 
 
 def _weighted_terms(chart: Chart) -> dict[str, float]:

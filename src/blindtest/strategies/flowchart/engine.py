@@ -28,7 +28,7 @@ flowchart TD
 """
 
 
-class FlowchartSettings(ModelSettings, frozen=True, kw_only=True):
+class FlowchartSettings(ModelSettings, kw_only=True):
     """With no `model`, branches are decided offline."""
 
     deterministic: bool = True

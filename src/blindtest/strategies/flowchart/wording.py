@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from blindtest.text import STOP_WORDS, stem, words
@@ -113,8 +114,9 @@ class Input:
         return max(matches, default=None)
 
 
-def terms(text: str) -> set[str]:
-    return {term for term, _ in _terms(text)}
+@lru_cache(maxsize=1 << 16)  # The charts of one diagram share its nodes.
+def terms(text: str) -> frozenset[str]:
+    return frozenset(term for term, _ in _terms(text))
 
 
 def _phrases(texts: Iterable[str]) -> list[Phrase]:
