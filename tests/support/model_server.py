@@ -50,7 +50,7 @@ class Call:
 
     def blocks(self, name):
         """The texts of the delimited blocks with this name, such as "input", "resolution" or "answer"."""
-        code = re.match(r"<[a-z-]+-([0-9a-f]{16})>", self.user)[1]
+        code = re.match(r"<[a-z-]+-(\w+)>", self.user)[1]
         return re.findall(f"<{name}-{code}>\n(.*?)\n</{name}-{code}>", self.user, re.DOTALL)
 
     def block(self, name):
