@@ -15,7 +15,7 @@ from blindtest.search.paths import path_key
 from blindtest.stats.ranking import measures
 
 
-class RankingSettings(Settings, kw_only=True, omit_defaults=False):
+class RankingSettings(Settings, frozen=True, kw_only=True, omit_defaults=False):
     k: Annotated[int, Meta(ge=1)] = 10
     metric: Literal["hit", "recall", "precision", "mrr", "map", "ndcg"] = "hit"
     """The measure at `k` that becomes a case's weight."""

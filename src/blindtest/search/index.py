@@ -34,12 +34,14 @@ class Index:
     def __init__(self, texts: Sequence[str], tokeniser: Tokeniser, cache: Path) -> None:
         self._tokeniser = tokeniser
         folder = cache / "search" / content_key(texts, REVISION, version("tantivy"), tokeniser)
-        try:
-            self._open(folder)
-        except ValueError:
-            shutil.rmtree(folder, ignore_errors=True)
-            _build(texts, tokeniser, folder)
-            self._open(folder)
+        if folder.exists():
+            try:
+                self._open(folder)
+                return
+            except ValueError:
+                shutil.rmtree(folder, ignore_errors=True)
+        _build(texts, tokeniser, folder)
+        self._open(folder)
 
     def _open(self, folder: Path) -> None:
         index = tantivy.Index.open(str(folder))

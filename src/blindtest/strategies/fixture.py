@@ -12,7 +12,7 @@ from blindtest.runtime.engine import Engine, Settings, Surroundings
 from blindtest.runtime.work import Work, run_inline
 
 
-class FixtureSettings(Settings, kw_only=True):
+class FixtureSettings(Settings, frozen=True, kw_only=True):
     file: LedgerPath = "results.json"
     """In the strategy's folder: a JSON object from each input to its answer."""
 

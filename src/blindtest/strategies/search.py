@@ -38,7 +38,7 @@ The old password is still saved in the client. Remove it, and sign in again.
 """
 
 
-class SearchSettings(Settings, kw_only=True):
+class SearchSettings(Settings, frozen=True, kw_only=True):
     k: Annotated[int, Meta(ge=1)] | None = None
     """The rows that vote, the sections that are cited, or the results that are served."""
     text: str | tuple[str, ...] = ()
