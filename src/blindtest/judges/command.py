@@ -57,7 +57,7 @@ class CodeJudge(CodeEngine[C, Item, Ruling]):
         return ruling, Usage()
 
 
-class CommandJudgeSettings(ProgramSettings, kw_only=True):
+class CommandJudgeSettings(ProgramSettings, frozen=True, kw_only=True):
     def scaffold(self, task: Task) -> dict[str, str]:
         return {} if self.command else {"judge.py": _FIRST_JUDGE}
 

@@ -21,7 +21,7 @@ MOST_DEFAULT_JOBS = 8
 Word = Annotated[str, Meta(min_length=1, pattern=r"^[^\x00]*$")]
 
 
-class CodeSettings(Settings, kw_only=True):
+class CodeSettings(Settings, frozen=True, kw_only=True):
     timeout: Annotated[float, Meta(gt=0, le=1e6)] = 60
     """Seconds for one case."""
     memory_mb: Annotated[int, Meta(ge=32, le=1 << 30)] = 4096

@@ -23,7 +23,7 @@ _SHELL_WORDS = ("|", "||", "&&", ";", "<", ">", ">>", "2>&1")
 _INTERPRETERS = re.compile(r"(ba|da|z|k|fi)?sh|python[\d.]*|node|perl|ruby")
 
 
-class ProgramSettings(CodeSettings, kw_only=True):
+class ProgramSettings(CodeSettings, frozen=True, kw_only=True):
     command: tuple[str, ...] | str = ()
     """The program and its arguments. One string is split as a shell would, but no shell is run."""
     persistent: bool = False
@@ -103,19 +103,17 @@ def _split(command: Sequence[str] | str) -> list[str]:
 def _check_words(words: list[str], *, persistent: bool) -> None:
     if not words or not words[0] or any("\0" in word for word in words):
         raise InputError('"command" must be a program and its arguments, such as ["python", "agent.py"].')
-    interpreted = _INTERPRETERS.fullmatch(Path(words[0]).name)
+    interpreter = _INTERPRETERS.fullmatch(Path(words[0]).name)
     for position, word in enumerate(words):
+        inline_code = interpreter and re.fullmatch(r"-[a-z]*[ce]", words[position - 1])
         if word not in PLACEHOLDERS:
-            # Code that is given inline may well hold such braces for its own use, as in an f-string.
-            inline = interpreted and re.fullmatch(r"-[a-z]*[ce]", words[position - 1])
-            own_use = inline and not interpreted[0].endswith("sh") if interpreted else False
-            if not own_use and (found := re.search(r"(?<!\$)\{(query|source)\}", word)):
+            if inline_code and words[0].startswith("python"):
+                continue  # Braces are its own, as in an f-string.
+            if found := re.search(r"(?<!\$)\{(query|source)\}", word):
                 raise InputError(f'{found[0]} must be a whole word of "command", not a part of "{word}".')
         elif persistent:
-            raise InputError(
-                f"a persistent command starts once, so it has no {word}. Read the case from stdin."
-            )
-        elif position == 0 or (interpreted and all(before.startswith("-") for before in words[1:position])):
+            raise InputError(f"a persistent command starts once, so it has no {word}. Read it from stdin.")
+        elif position == 0 or inline_code or (interpreter and position == 1):
             raise InputError(f'"command" would run {word} as code. Pass it as an argument to a script.')
 
 

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from importlib.metadata import EntryPoints
 
 
-class PluginSettings(CodeSettings, kw_only=True):
+class PluginSettings(CodeSettings, frozen=True, kw_only=True):
     options: dict[str, Any] = {}  # noqa: RUF012 - msgspec copies it
     """Handed to the plug-in, which checks them."""
 

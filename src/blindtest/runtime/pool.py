@@ -4,6 +4,7 @@ Batches grow while cases are quick, so that trivial ones cost little. A worker r
 crash or a timeout is put down to the one case at the head of its batch, and the rest are handed back.
 """
 
+import math
 import time
 from collections import deque
 from collections.abc import Callable
@@ -22,7 +23,7 @@ from blindtest.runtime.sandbox.probe import Probe, open_probe
 from blindtest.runtime.work import CallFailed, In, Out, Work
 
 LARGEST_BATCH, LARGEST_BATCH_BYTES = 1024, 1 << 20
-ALONE_SECONDS = 0.15
+ALONE_SECONDS = 0.1
 """How long the first worker works alone. Quick work is over before others would have paid for their start."""
 TICK_SECONDS = 0.05
 STARTING_TIMEOUTS, SHORTEST_START = 5, 10.0
@@ -92,23 +93,29 @@ class _Pool(Generic[In, Out]):
     def __init__(self, job: Job[In, Out], work: Work[In, Out], probe: Probe) -> None:
         self.job, self.work, self.probe = job, work, probe
         self.workers: list[_Worker[In]] = []
+        self.alone_until = math.inf
         self.inbox: SimpleQueue[tuple[_Worker[In], float, list[bytes] | None]] = SimpleQueue()
         # A failure's own text must fit, however small the limit on answers is.
         self.longest_line = max(job.output_kb << 10, 1 << 16)
 
     def run(self) -> None:
-        alone_until = time.monotonic() + ALONE_SECONDS
         try:
             while not self.work.finished:
                 self.hand_out()
-                self.hire(self.work.jobs if time.monotonic() > alone_until else 1)
+                self.hire()
                 self.collect()
+            for worker in self.workers:
+                if worker.stage == "serving":
+                    worker.process.dismiss()
         finally:
             for worker in self.workers:
                 worker.process.end()
 
-    def hire(self, most: int) -> None:
-        """Start workers for the items that no worker is about to take."""
+    def hire(self) -> None:
+        """Start workers for the items that none is about to take, unless one is as fast as we can feed it."""
+        now = time.monotonic()
+        trivial = any(w.size == LARGEST_BATCH and now - w.since < ALONE_SECONDS for w in self.workers)
+        most = 1 if trivial or now < self.alone_until else self.work.jobs
         free = sum(not worker.batch for worker in self.workers)
         for _ in range(min(most - len(self.workers), len(self.work) - free)):
             self.start(_Worker())
@@ -183,6 +190,7 @@ class _Pool(Generic[In, Out]):
         if (worker.stage, reply.kind) == ("probing", "probed"):
             self.probe.check(reply.value)
             worker.stage = "loading"
+            self.alone_until = min(self.alone_until, time.monotonic() + ALONE_SECONDS)
             worker.process.send(
                 _encode({"target": self.job.target, "output_limit": self.job.output_kb << 10})
             )

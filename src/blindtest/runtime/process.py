@@ -18,6 +18,7 @@ from blindtest.runtime.sandbox import Sandbox
 from blindtest.runtime.sandbox.view import real
 
 KEPT_BYTES = 8192
+LEAVING_SECONDS = 0.2
 GATHER_SECONDS = 0.002
 """The wait between reads. Waking for every reply of a fast worker would cost more than the replies do."""
 
@@ -55,6 +56,11 @@ class WorkerProcess:
 
     def send(self, message: bytes) -> None:
         self._outbox.put(message + b"\n")
+
+    def dismiss(self) -> None:
+        """Let an idle worker leave by itself. In a PID namespace, a killed one's CPU time goes uncounted."""
+        self._outbox.put(b"")
+        self._threads[-1].join(LEAVING_SECONDS)
 
     def end(self) -> int:
         """End it with all that it started, and return its exit status."""

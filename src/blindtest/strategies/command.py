@@ -26,7 +26,7 @@ print(json.dumps(predict({"input": sys.stdin.read(), "k": 10})))
 _FIRST_PROMPT = "Answer the case below. Reply with the answer alone.\n"
 
 
-class CommandSettings(ProgramSettings, kw_only=True):
+class CommandSettings(ProgramSettings, frozen=True, kw_only=True):
     input: Literal["json", "text"] = "json"
     """What stdin gets: the case as JSON, or its input alone."""
     prompt: Word | None = None

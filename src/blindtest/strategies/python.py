@@ -10,7 +10,7 @@ from blindtest.runtime.sandbox.view import exists
 from blindtest.strategies.code import CodeStrategy, first_strategy
 
 
-class PythonSettings(CodeSettings, kw_only=True):
+class PythonSettings(CodeSettings, frozen=True, kw_only=True):
     entry: Word = "strategy.py:predict"
     """A file in the strategy's folder, and the function in it."""
 

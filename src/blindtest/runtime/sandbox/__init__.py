@@ -18,6 +18,7 @@ _OBSTACLES = {"bubblewrap": bubblewrap.obstacle, "landlock": landlock.obstacle}
 
 _FIXED_ENVIRONMENT = {
     "LANG": "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8",
+    "OPENBLAS_NUM_THREADS": "4",  # Numpy's buffers, one for each core, could alone pass the memory limit.
     "PYTHONDONTWRITEBYTECODE": "1",
     "PYTHONHASHSEED": "0",
     "PYTHONUNBUFFERED": "1",

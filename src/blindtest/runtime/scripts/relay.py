@@ -5,6 +5,7 @@ So the sandbox is set up once for each worker, not once for each case.
 
 from __future__ import annotations
 
+import errno
 import json
 import os
 import re
@@ -127,7 +128,7 @@ class Command:
             except ValueError:
                 if re.match(r'\{\s*["\']', text[start : start + 80]):
                     raise Failed(
-                        "invalid_response", "the command wrote broken JSON", None, text[start:][:KEPT_BYTES]
+                        "invalid_response", "the command wrote broken JSON", None, text[-KEPT_BYTES:]
                     ) from None
                 continue
             whole_lines = end == len(text) or (text[end] == "\n" and not isinstance(value, str))
@@ -148,7 +149,7 @@ class Process:
                 words, stdin=stdin, stdout=pipe, stderr=pipe, start_new_session=True
             )
         except OSError as error:
-            kind = "crash" if error.errno == 7 else "fatal"  # Only this case is too long for an argument.
+            kind = "crash" if error.errno == errno.E2BIG else "fatal"  # Only this case is too long.
             raise Failed(kind, f"the command cannot start: {error}") from None
         assert self.child.stdout and self.child.stderr
         self.stdout, self.wait = self.child.stdout, self.child.wait
@@ -207,7 +208,9 @@ def read_hit(pattern: str, line: str) -> dict[str, Any]:
     parts = found.groupdict() if found else {}
     first, last = parts.get("line"), parts.get("end") or parts.get("line")
     if not parts.get("path") or (first and not f"{first}{last}".isdecimal()):
-        raise Failed("invalid_response", 'a line of output does not match "pattern"', None, line[:KEPT_BYTES])
+        raise Failed(
+            "invalid_response", 'a line of output does not match "pattern"', None, line[-KEPT_BYTES:]
+        )
     lines = [int(first), int(last)] if first and last else None
     return {"path": parts["path"], "source": parts.get("source"), "lines": lines}
 

@@ -49,6 +49,7 @@ def main() -> None:
     send("ready")
     for line in requests:
         serve(json.loads(line), function, replies, order["output_limit"])
+    os._exit(0)  # Without waiting for threads that the user's code has left running.
 
 
 def take_pipes() -> tuple[BinaryIO, BinaryIO]:
@@ -88,7 +89,7 @@ def connect(port: Any) -> None:
 def load(module: str, name: str, options: dict[str, Any] | None) -> Callable[[Any], Any]:
     """The function `name` of a file or module. With options, `name` is called to make that function."""
     sys.path[:] = [path for path in sys.path if path != os.path.dirname(__file__)]
-    found = import_file(module) if module.endswith(".py") else importlib.import_module(module)
+    found: Any = import_file(module) if module.endswith(".py") else importlib.import_module(module)
     for part in filter(None, name.split(".")):
         if not hasattr(found, part):
             raise AttributeError(f'{module} has no "{part}". Define it, or correct the entry.')
@@ -128,7 +129,7 @@ def serve(batch: list[Any], function: Callable[[Any], Any], replies: BinaryIO, l
             line = encode([kind, value, *about])
         except Exception as error:
             line = encode(["invalid_response", fault(f"the reply is not JSON: {error}"), *about])
-        replies.write(line if len(line) <= limit else encode(["too_long", None, *about]))
+        replies.write(encode(["too_long", None, *about]) if kind == "done" and len(line) > limit else line)
         replies.flush()
         if last:
             return
