@@ -37,9 +37,8 @@ def changes(runs: Sequence[Scored], earlier: Sequence[Sequence[Scored]], names: 
         )
         for (old, new), p in zip(pairs, holm(tests), strict=True)
     )
-    differs = [f"judge {then.judge}"] * (then.judge != now.judge) + [f"truth {then.truth}"] * (
-        then.truth != now.truth
-    )
+    differs = [f"judge {then.judge}"] if then.judge != now.judge else []
+    differs += [f"truth {then.truth}"] if then.truth != now.truth else []
     improved = then.judge == now.judge and now.truth_quality["strong"] > then.truth_quality["strong"]
     return Changes(f"Change from {listed(differs)}", then.judge, then.truth, _sentence(rows, improved), rows)
 

@@ -13,7 +13,7 @@ from blindtest.records.scores import Comparison, Contrast, Flipped
 from blindtest.scoring.evidence import Evidence
 from blindtest.scoring.history import retractions
 from blindtest.scoring.rulings import final_rulings, weight
-from blindtest.scoring.words import count
+from blindtest.scoring.words import count, few_families
 from blindtest.stats.families import number_families, too_few
 from blindtest.stats.paired import Series, cases_to_settle, difference, name_of_test, p_value
 from blindtest.stats.ranks import holm
@@ -67,10 +67,8 @@ def compare(a: Evidence, b: Evidence, events: Mapping[str, Event], *, rule: str 
 
 
 def _check_comparable(a: Evidence, b: Evidence) -> None:
-    panel, regrade = (
-        a.panel.id,
-        f"blindtest regrade --panel {a.panel.id} --judge {a.run.judge} --truth {a.run.truth}",
-    )
+    panel = a.panel.id
+    regrade = f"blindtest regrade --panel {panel} --judge {a.run.judge} --truth {a.run.truth}"
     if panel != b.panel.id:
         why = f'they are on different panels ("{panel}" and "{b.panel.id}"). Run both strategies on one panel'
     elif a.run.judge != b.run.judge:
@@ -128,7 +126,7 @@ def _by_tag(evidence: Evidence, pairs: _Pairs, places: Sequence[int]) -> dict[st
 def _sentence(a: Evidence, b: Evidence, result: Contrast, needed: int | None) -> str:
     one, other = a.attempt.strategy, b.attempt.strategy
     if one == other:
-        one, other = f"{one} #{a.attempt.number}", f"{other} #{b.attempt.number}"
+        one, other = f"{one} (attempt {a.attempt.number})", f"{other} (attempt {b.attempt.number})"
     if result.significant:
         verb = "better" if result.difference > 0 else "worse"
         return f"{one} is {verb} than {other} by {100 * abs(result.difference):.1f} points ({_p(result.p)})."
@@ -148,7 +146,7 @@ def _evidence_warnings(result: Contrast, alone: Contrast | None, families: int) 
         )
     if alone:
         yield (
-            f"The cases come in {count(families, 'family', 'families')}, too few to say much. "
+            f"{few_families(families)} "
             f"If every case stood alone, {_p(alone.p)}, but that overstates the certainty."
         )
 

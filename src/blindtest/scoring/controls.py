@@ -8,7 +8,6 @@ from blindtest.records.base import Result
 from blindtest.records.events import Event
 from blindtest.records.runs import Ruling
 from blindtest.records.scores import Figures
-from blindtest.records.truth import Truth
 from blindtest.scoring.evidence import Evidence
 from blindtest.scoring.figures import figures
 from blindtest.scoring.rulings import find_overrides, overrule, weight
@@ -21,7 +20,7 @@ PARROT, CONSTANT = "(parrot)", "(constant)"
 _LONGEST_LABEL = 40
 
 
-class Control(Result):
+class Control(Result, frozen=True):
     id: str
     name: str
     figures: Figures
@@ -35,7 +34,7 @@ def control(evidence: Evidence, events: Mapping[str, Event], families: Families)
         return _control(PARROT, "repeat the input", rulings, families)
     # Supplied grades need not follow from the truth's labels, so a constant cannot be graded like them.
     if evidence.dataset.task == "verdict" and not evidence.run.supplied:
-        return _best_constant(evidence.truths, families)
+        return _best_constant(evidence, families)
     return None
 
 
@@ -43,8 +42,12 @@ def _control(id: str, name: str, rulings: Sequence[Ruling], families: Families) 
     return Control(id, name, figures(rulings, families), tuple(map(weight, rulings)))
 
 
-def _best_constant(truths: Sequence[Truth], families: Families) -> Control | None:
-    answers = [truth.answers for truth in truths]
+def _best_constant(evidence: Evidence, families: Families) -> Control | None:
+    # An echo truth decides a case only where the judge found that it could.
+    answers = [
+        () if truth.quality == "echo" and graded.ruling.grade == "unverifiable" else truth.answers
+        for truth, graded in zip(evidence.truths, evidence.grades, strict=True)
+    ]
     labels = {written: normalise(written) for written in set(chain.from_iterable(answers)) if written}
     accepted = {each: {labels[written] for written in each if written} for each in set(answers)}
     votes = Counter(chain.from_iterable(accepted[each] for each in answers))

@@ -1,11 +1,11 @@
 """What the events say of a run: whether it stands, what its strategy has seen, and how steady it is."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from blindtest.records.checks import Calibration, Consistency
+from blindtest.records.checks import Calibration, Consistency, Label
 from blindtest.records.decisions import Amendment, Look, Thresholds
-from blindtest.records.events import Event, Retraction
+from blindtest.records.events import Event, Override, Retraction
 from blindtest.records.scores import Flips, JudgeCheck
 from blindtest.scoring.rulings import in_order
 from blindtest.scoring.scorecard import Scored
@@ -48,6 +48,25 @@ def holdout_looks(
 def retractions(events: Mapping[str, Event]) -> dict[str, str]:
     """The reason for each retracted run."""
     return {event.run: event.why for event in in_order(events, Retraction)}
+
+
+class History:
+    """What the whole ledger knows of a run, beyond its own group."""
+
+    def __init__(self, scored: Sequence[Scored], events: Mapping[str, Event]) -> None:
+        self._scored = scored
+        # Labels and overrides may be thousands, and say nothing of a run's past.
+        self.events = {id: event for id, event in events.items() if not isinstance(event, Label | Override)}
+        self.retracted = retractions(self.events)
+
+    def standing(self, runs: Sequence[Scored]) -> list[Scored]:
+        return [run for run in runs if run.card.run not in self.retracted]
+
+    def looks(self, run: Scored) -> Looks:
+        return holdout_looks(run.lineage, run.card.dataset, self._scored, self.events)
+
+    def holdout_worn(self, run: Scored) -> bool:
+        return run.holdout and self.looks(run).repeated
 
 
 def in_sample(run: Scored, events: Mapping[str, Event]) -> int:

@@ -1,11 +1,11 @@
 """The leaderboard as Markdown."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from blindtest.records.scores import Changes, Efficiency, Group, Leaderboard, Row, Standings
 from blindtest.scoring.words import NOTHING, percent, points, ranks, with_span
+from blindtest.text import printable
 
 _ORDERS = {"raw": "raw accuracy", "gradable": "accuracy on gradable cases"}
 _BASES = {"cost": "cost", "compute_seconds": "compute time"}
@@ -14,26 +14,22 @@ _MARKUP = re.compile(
     r"""
     [\\`*\[\]|~$]
     | (?<![^\W_])_ | _(?![^\W_])    # An underscore inside a word is plain already.
-    | ^[#+=-] | \#$                 # These open or close a block,
-    | (?<=\d)[.)](?=\ |$)(?<!\D\d.)(?<!\D\d\d.)(?<!\D\d\d\d.)  # as does a number that starts a list.
+    | ^[#=] | ^[+-](?!\d) | \#$     # These open or close a block.
+    | :(?=//) | (?<=www)\.          # GitHub links bare addresses.
     """,
-    re.VERBOSE,
+    re.VERBOSE | re.IGNORECASE,
 )
+_LIST_NUMBER = re.compile(r"^\d{1,9}(?=[.)](?: |$))")
+_MAIL = re.compile(r"@(?=[\w-]*+\\?\.)")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
-_AUTOLINK = re.compile(r"(?<=:)(?=//)|(?<=www)(?=\.)|(?<=@)(?=\S)", re.IGNORECASE)
 
 
 def escape(text: str) -> str:
-    """Anyone's text as one line that Markdown shows as it is: no cell break, HTML, link or hidden character."""
-    line = " ".join(text.split())
-    if not line.isascii() or not line.isprintable():
-        line = "".join(map(_visible, line))
-    # GitHub links bare addresses and mentions even through backslashes, but not across a comment.
-    return _AUTOLINK.sub("<!-- -->", _MARKUP.sub(r"\\\g<0>", line.translate(_ENTITIES)))
-
-
-def _visible(character: str) -> str:
-    return f"\\u{ord(character):04x}" if unicodedata.category(character) in ("Cc", "Cf") else character
+    """Anyone's text as one line that Markdown shows as it is: no cell break, HTML, link or hidden command."""
+    line = " ".join(printable(text).split()).translate(_ENTITIES)
+    line = _LIST_NUMBER.sub(r"\g<0>\\", _MARKUP.sub(r"\\\g<0>", line))
+    # GitHub links a mail address even through backslashes, but not across a comment.
+    return _MAIL.sub("@<!-- -->", line)
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -82,7 +78,7 @@ def _scores(group: Group) -> _Columns:
     columns: _Columns = {
         "Rank": lambda row: _number(row.rank),
         "Could be": lambda row: ranks(row.rank_range),
-        "Strategy": lambda row: row.name,
+        "Strategy": _strategy,
         "Raw accuracy": lambda row: with_span(row.raw_accuracy, row.raw_interval),
     }
     if any(row.corrected for row in group.rows):
@@ -95,12 +91,19 @@ def _scores(group: Group) -> _Columns:
     if any(row.escalation_rate for row in group.rows):
         columns["Escalated"] = lambda row: with_span(row.escalation_rate, row.escalation_interval)
     if any(row.raw_rank != row.gradable_rank for row in group.rows):
-        columns["Rank raw / gradable"] = lambda row: f"{_number(row.raw_rank)} / {_number(row.gradable_rank)}"
+        columns["Rank raw / gradable"] = lambda row: (
+            f"{row.raw_rank} / {row.gradable_rank}" if row.rank else NOTHING
+        )
     return columns | {
         "Gradable / n": lambda row: f"{row.gradable:,} / {row.n:,}",
         "Blinding": lambda row: row.blinding or NOTHING,
         "Marks": lambda row: "; ".join(row.marks),
     }
+
+
+def _strategy(row: Row) -> str:
+    about = [text for text in (row.title, row.kind) if text and text != row.strategy]
+    return f"{row.name}: {', '.join(about)}" if about else row.name
 
 
 def _corrected(row: Row) -> str:

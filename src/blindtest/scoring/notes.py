@@ -41,14 +41,13 @@ def order_warning(ranked: Sequence[Row], rank_by: RankBy) -> Iterator[str]:
     if gain and row:
         advice = " Abstaining games this order." if rank_by == "gradable" else ""
         yield (
-            f"The two orders differ: {row.name} ranks {row.raw_rank} by raw accuracy, but {row.gradable_rank} "
-            f"by accuracy on its {count(row.gradable, 'gradable case')} of {row.n:,}.{advice}"
+            f"The two orders differ: {row.name} ranks {row.raw_rank} by raw accuracy, "
+            f"but {row.gradable_rank} by accuracy on its {count(row.gradable, 'gradable case')} "
+            f"of {row.n:,}.{advice}"
         )
 
 
-def control_warnings(ranked: Sequence[Row], control: Row | None) -> Iterator[str]:
-    if control is None:
-        return
+def control_warnings(ranked: Sequence[Row], control: Row) -> Iterator[str]:
     score = percent(control.raw_accuracy)
     if control.strategy == PARROT and control.raw_accuracy >= ECHO_LIMIT:
         yield f"A parrot that repeats the input scores {score}, so this judge or truth rewards echoing."
@@ -64,4 +63,4 @@ def exposure_warnings(ranked: Sequence[Row], holdout_worn: Sequence[str]) -> Ite
     if names := [row.name for row in ranked if row.in_sample]:
         yield f"Cases on this panel prompted amendments to {listed(names)}, so expect less on new cases."
     if holdout_worn:
-        yield f"The holdout has been used repeatedly for {listed(holdout_worn)}, so it is no longer a fresh test."
+        yield f"The holdout was used repeatedly for {listed(holdout_worn)}, so it is not a fresh test."

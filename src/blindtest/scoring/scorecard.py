@@ -17,12 +17,12 @@ from blindtest.scoring.efficiency import efficiency
 from blindtest.scoring.evidence import Evidence
 from blindtest.scoring.figures import figures
 from blindtest.scoring.rulings import Overrides, find_overrides, overrule, weight
-from blindtest.scoring.words import count, span
+from blindtest.scoring.words import count, few_families, span
 from blindtest.stats.families import number_families, too_few
 from blindtest.stats.intervals import rate_interval
 
 
-class Scored(Result):
+class Scored(Result, frozen=True):
     """A run without its texts, small enough to cache. Of all events, it depends only on overrides."""
 
     card: Scorecard
@@ -136,7 +136,7 @@ def _caveats(card: Scorecard, evidence: Evidence, disputed: list[str]) -> Iterat
         yield caveat
     if card.raw_interval_by_case and card.families:
         yield (
-            f"The cases come in {count(card.families, 'family', 'families')}, too few to say much. "
+            f"{few_families(card.families)} "
             f"If every case stood alone, raw accuracy's interval would be {span(card.raw_interval_by_case)}%."
         )
     if card.blinding == "unenforced":

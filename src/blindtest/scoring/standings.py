@@ -20,10 +20,8 @@ Names = dict[str, str]
 
 def name_runs(runs: Sequence[Scored]) -> Names:
     attempts = Counter(run.card.strategy for run in runs)
-    return {
-        run.card.run: run.card.strategy + (f" #{run.number}" if attempts[run.card.strategy] > 1 else "")
-        for run in runs
-    }
+    suffixes = [f" (attempt {run.number})" if attempts[run.card.strategy] > 1 else "" for run in runs]
+    return {run.card.run: run.card.strategy + suffix for run, suffix in zip(runs, suffixes, strict=True)}
 
 
 def standings(title: str, runs: Sequence[Scored], series: Sequence[Series], names: Names) -> Standings:

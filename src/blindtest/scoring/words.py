@@ -36,6 +36,10 @@ def count(n: int, noun: str, plural: str = "") -> str:
     return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
 
 
+def few_families(families: int) -> str:
+    return f"The cases come in {count(families, 'family', 'families')}, too few to say much."
+
+
 def listed(names: Sequence[str], limit: int = 4) -> str:
     """The first few names as a phrase, with the rest counted."""
     shown = [*names[: limit - 1], f"{len(names) - limit + 1} others"] if len(names) > limit else names

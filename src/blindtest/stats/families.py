@@ -36,6 +36,15 @@ def effective_families(sizes: Sequence[float]) -> float:
     return n * n / math.fsum(size * size for size in sizes)
 
 
+def least_design_effect(sizes: Sequence[float]) -> float:
+    """How many cases to count as one, even where the families seem to agree.
+
+    A kind of family that is rarer than one in all those seen is easily missed, and the jackknife is blind
+    to what it missed. So cases of one family are taken to correlate by at least one over their number.
+    """
+    return 1 + (math.fsum(sizes) / effective_families(sizes) - 1) / len(sizes)
+
+
 def jackknife(totals: Sequence[float], sizes: Sequence[float]) -> tuple[float, float]:
     """The standard error of a mean, from leaving out one family at a time, and its degrees of freedom."""
     total, n = math.fsum(totals), math.fsum(sizes)
@@ -53,7 +62,7 @@ def variance(values: Sequence[float]) -> float:
 
 
 def too_few(families: Families, pairs: int = 1) -> bool:
-    """Whether a clean sweep of every family could not pass `pairs` tests, or a few families hold most cases."""
+    """Whether winning every family would not be enough among `pairs` tests, or a few hold most cases."""
     if families is None:
         return False
     sizes = family_sizes(families)

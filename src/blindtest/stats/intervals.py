@@ -3,17 +3,17 @@
 import math
 from collections.abc import Sequence
 
-from blindtest.stats.families import Families, family_sizes, family_totals, jackknife
+from blindtest.stats.families import Families, family_sizes, family_totals, jackknife, least_design_effect
 from blindtest.stats.rounding import Interval, around, hull, rounded
 from blindtest.stats.student import Z, t_critical
 
 
-def wilson(successes: float, n: float, z: float = Z) -> Interval:
+def wilson(successes: float, n: float) -> Interval:
     """Wilson's interval. `successes` may be a sum of weights; with no cases it is the whole range."""
     if not n:
         return 0.0, 1.0
-    margin = z * math.sqrt(max(0.0, successes * (n - successes)) / n + z * z / 4)
-    return around((successes + z * z / 2) / (n + z * z), margin / (n + z * z))
+    margin = Z * math.sqrt(max(0.0, successes * (n - successes)) / n + Z * Z / 4)
+    return around((successes + Z * Z / 2) / (n + Z * Z), margin / (n + Z * Z))
 
 
 def cases_to_clear(precision: float, floor: float) -> int | None:
@@ -36,9 +36,8 @@ def rate_interval(
         return wilson(total, n)
     sizes = family_sizes(families) if counted is None else family_totals(counted, families)
     error, degrees = jackknife(family_totals(weights, families), sizes)
-    t = t_critical(degrees)
-    # The jackknife sees no spread where the families happen to agree, as when all score 0.
-    return hull(around(total / n, t * error), wilson(total, n, t))
+    effect = least_design_effect(sizes)
+    return hull(around(total / n, t_critical(degrees) * error), wilson(total / effect, n / effect))
 
 
 def unpaired_difference(first: Sequence[float], second: Sequence[float]) -> tuple[float, Interval]:

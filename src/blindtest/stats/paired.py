@@ -1,4 +1,4 @@
-"""Two strategies on the same cases: the test that decides, the size of the gap, and the cases it would take."""
+"""Two strategies on the same cases: the test that decides, the size of the gap, and the cases needed."""
 
 import math
 from collections import Counter
@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from operator import mul, sub
 
-from blindtest.stats.families import Families, family_sizes, family_totals, jackknife
+from blindtest.stats.families import Families, family_sizes, family_totals, jackknife, least_design_effect
 from blindtest.stats.rounding import Interval, around, hull, rounded
 from blindtest.stats.signflip import sign_flip
 from blindtest.stats.student import Z, t_critical, t_tail
@@ -133,7 +133,8 @@ def _standard_error(a: Series, b: Series) -> tuple[float, float]:
 
 def _bonett_price(a: Series, b: Series) -> Interval:
     """One imagined win for each side keeps the interval honest when few cases differ."""
-    n = len(a.points) + 2
+    win = least_design_effect(a.sizes)
+    n = len(a.points) + 2 * win
     mean = (a.total - b.total) / (_WHOLE * n)
-    spread = (_squared_differences(a, b) / (_WHOLE * _WHOLE) + 2) / n - mean * mean
+    spread = (_squared_differences(a, b) / (_WHOLE * _WHOLE) + 2 * win * win) / n - mean * mean
     return around(mean, Z * math.sqrt(spread / n), lowest=-1)

@@ -4,8 +4,16 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from blindtest.stats.families import Families, family_sizes, family_totals, jackknife, variance
-from blindtest.stats.rounding import Interval, around, rounded
+from blindtest.stats.families import (
+    Families,
+    family_sizes,
+    family_totals,
+    jackknife,
+    least_design_effect,
+    variance,
+)
+from blindtest.stats.intervals import wilson
+from blindtest.stats.rounding import Interval, around, hull, rounded
 from blindtest.stats.student import Z, t_critical
 
 _PSEUDO_LABELS = ((0, 0), (0, 1), (1, 0), (1, 1))
@@ -47,12 +55,15 @@ def corrected_score(
     rest = [judged[index] for index in open_cases if index not in labels]
     estimate = ppi(list(labels.values()), [judged[index] for index in labels], rest)
     mean, error = min(1.0, max(0.0, estimate.mean)), share * estimate.adjusted_error
-    spread, reach = error * error + mean * mean * share * (1 - share) / n, Z
-    if families:
-        best = [labels.get(index, weight) for index, weight in enumerate(judged)]
-        between, degrees = jackknife(family_totals(best, families), family_sizes(families))
-        spread, reach = spread + max(0.0, between * between - variance(best) / n), t_critical(degrees)
-    return rounded(share * mean), around(share * mean, reach * math.sqrt(spread))
+    score, spread = share * mean, error * error + mean * mean * share * (1 - share) / n
+    if families is None:
+        return rounded(score), around(score, Z * math.sqrt(spread))
+    best, sizes = [labels.get(index, weight) for index, weight in enumerate(judged)], family_sizes(families)
+    between, degrees = jackknife(family_totals(best, families), sizes)
+    spread += max(0.0, between * between - variance(best) / n)
+    independent = n / least_design_effect(sizes)
+    interval = around(score, t_critical(degrees) * math.sqrt(spread))
+    return rounded(score), hull(interval, wilson(score * independent, independent))
 
 
 def _trust(people: Sequence[float], judge: Sequence[float], rest: Sequence[float]) -> float:

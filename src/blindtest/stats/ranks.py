@@ -8,7 +8,7 @@ from blindtest.stats.rounding import rounded, significant
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
-    """Holm's adjusted p-values, in the order given. Only the results are rounded, as small inputs would vanish."""
+    """Holm's adjusted p-values, in the order given. Small inputs must not be rounded first."""
     adjusted, highest = [0.0] * len(p_values), 0.0
     for done, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
         highest = max(highest, min(1.0, (len(p_values) - done) * p_values[index]))

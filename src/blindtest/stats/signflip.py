@@ -1,4 +1,4 @@
-"""The sign-flip test. If two strategies are equally good, each difference could as well have the other sign."""
+"""The sign-flip test. Between equals, each difference could as well have had the other sign."""
 
 import math
 from collections.abc import Mapping
@@ -74,7 +74,7 @@ def _by_counting(counts: Mapping[int, int], limit: int) -> float:
 
 
 def _by_normal(counts: Mapping[int, int], limit: int) -> float:
-    """The largest differences, which could bend the bell, are flipped exactly. The rest are taken as normal."""
+    """The largest differences could bend the bell, so they are flipped exactly. The rest are normal."""
     sizes = [size for size, count in counts.items() for _ in range(count)]
     rest, sums = sizes[:-_LARGEST], [0]
     for size in sizes[-_LARGEST:]:

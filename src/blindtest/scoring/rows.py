@@ -1,0 +1,78 @@
+"""A group's rows: their order, and all that is known of each."""
+
+from collections.abc import Mapping, Sequence
+
+from msgspec.structs import asdict, replace
+
+from blindtest.records.manifests import RankBy
+from blindtest.records.scores import Corrected, Row, Scorecard, Standings
+from blindtest.scoring.controls import Control
+from blindtest.scoring.history import History, flips, in_sample
+from blindtest.scoring.notes import marks
+from blindtest.scoring.scorecard import Scored
+from blindtest.stats.paired import Series, p_value
+from blindtest.stats.rounding import significant
+
+_FROM_CARD = [name for name in Row.__struct_fields__ if name in Scorecard.__struct_fields__]
+
+
+def in_rank_order(runs: Sequence[Scored], rank_by: RankBy) -> list[Scored]:
+    def key(run: Scored) -> tuple[object, ...]:
+        card = run.card
+        merits = [card.raw_accuracy] if rank_by == "raw" else []
+        merits += [-1 if rate is None else rate for rate in (card.accuracy_on_gradable, card.defensibility)]
+        return [-merit for merit in merits], card.abstention_rate, card.strategy, run.number
+
+    return sorted(runs, key=key)
+
+
+def run_row(
+    run: Scored, name: str, history: History, corrected: Corrected | None, best_trade_off: bool
+) -> Row:
+    """A run's row, not yet ranked."""
+    card = run.card
+    row = Row(
+        **{field: getattr(card, field) for field in _FROM_CARD},
+        name=name,
+        retracted=history.retracted.get(card.run),
+        in_sample=in_sample(run, history.events),
+        holdout_looks=history.looks(run).total,
+        best_trade_off=best_trade_off,
+        flips=flips(f"strategies/{card.strategy}", card.panel, history.events),
+        corrected=corrected,
+    )
+    return replace(row, marks=tuple(marks(row, run, history.holdout_worn(run))))
+
+
+def ranked_rows(
+    ranked: Sequence[Scored], rows: Mapping[str, Row], overall: Standings, control: Control | None
+) -> list[Row]:
+    """The rows of the runs that stand, in the order of `ranked`, each with its ranks."""
+    raw, gradable = _ranks(ranked, "raw"), _ranks(ranked, "gradable")
+    ranges = {standing.run: standing.rank_range for standing in overall.rows}
+    return [
+        replace(
+            rows[run.card.run],
+            rank=rank,
+            raw_rank=raw[run.card.run],
+            gradable_rank=gradable[run.card.run],
+            rank_range=ranges[run.card.run],
+            beats_control=_beats(run, control) if control else None,
+        )
+        for rank, run in enumerate(ranked, 1)
+    ]
+
+
+def control_row(control: Control) -> Row:
+    figures = asdict(control.figures)
+    return Row(**figures, strategy=control.id, name=control.name, control=True, marks=("control",))
+
+
+def _ranks(runs: Sequence[Scored], rank_by: RankBy) -> dict[str, int]:
+    return {run.card.run: rank for rank, run in enumerate(in_rank_order(runs, rank_by), 1)}
+
+
+def _beats(run: Scored, control: Control) -> bool:
+    """Each run is tested against the control by itself, outside the correction."""
+    own, baseline = Series(run.weights, run.families), Series(control.weights, run.families)
+    return own.total > baseline.total and significant(p_value(own, baseline))
