@@ -10,16 +10,14 @@ from collections import Counter
 from collections.abc import Iterable, Set
 from dataclasses import dataclass
 
-from blindtest.intake.phrases import BOILERPLATE, CLOSING_NOTICE, sentences, substance
+from blindtest.intake.phrases import BOILERPLATE, CLOSING_NOTICE, finding_cues, sentences, substance
 from blindtest.text import key_terms, words
 
 _SHORT_ANSWER_WORDS = 4
 
-_FINDING = re.compile(
-    r"\b(?:because|caused?|due to|turn(?:ed|s) out|culprit|traced|found|workaround|solution"
-    r"|fix(?=:| is| was)|(?:fixed|resolved|solved) (?:by|with|after)|misconfigured|expired|outdated"
-    r"|(?:add|chang|clear|correct|delet|disabl|enabl|increas|kill|lower|patch|rais|recreat|reduc|remov"
-    r"|renew|replac|restart|revert|rotat|switch|updat|upgrad)(?:ed|ing)|dropped|rebuilt|rolled back)\b",
+_FORM_FIELD = re.compile(
+    r"\W{0,4}(?:category|triage|tags?|labels?|type|priority|severity|status|component|product|area|queue"
+    r"|team|group|assignee|agent|channel|sla) ?:.{0,100}\s*+$",
     re.I,
 )
 _RETOLD = re.compile(
@@ -35,6 +33,8 @@ class _Suspect:
     """A truth that has enough in common with its input for a closer look."""
 
     text: str
+    asked: str
+    """The input, in lower case."""
     known: Set[str]
     """The input's key terms."""
     shared: int
@@ -65,8 +65,9 @@ def _first_look(asked: str, truth: str) -> bool | _Suspect:
         return False
     known, terms = key_terms(asked) - BOILERPLATE, substance(truth)
     shared = len(terms & known)
-    if shared >= 4 or (shared and (shared >= len(known) / 2 or _is_retold(truth))):
-        return _Suspect(truth, known, shared, terms - known)
+    is_alike = shared >= 4 or (shared and (shared >= len(known) / 2 or CLOSING_NOTICE.search(truth)))
+    if is_alike or (terms and _RETOLD.search(truth)):
+        return _Suspect(truth, asked.lower(), known, shared, terms - known)
     return False
 
 
@@ -82,19 +83,17 @@ def _is_mostly_input(suspect: _Suspect, wrapping: Set[str]) -> bool:
 
 
 def _adds(suspect: _Suspect, wrapping: Set[str]) -> bool:
+    is_auto_closed = bool(CLOSING_NOTICE.search(suspect.text))
     unexplained = 0
     for sentence in sentences(suspect.text):
         terms = substance(sentence)
         new, shared = terms - suspect.known, len(terms & suspect.known)
         is_retold = _is_retold(sentence)
-        if _names_a_finding(sentence, suspect.known) and len(new) > (shared + 2 if is_retold else 0):
+        # A cue that the input has too is the customer's own guess.
+        cues = [cue for cue in finding_cues(sentence) if cue.lower() not in suspect.asked]
+        if cues and len(new) > (shared + 2 if is_retold else 0):
             return True
-        if len(new - wrapping) > (2 * shared + 4 if is_retold else shared + 1):
+        rewording = 2 * shared + 4 if is_retold or is_auto_closed else shared + 1
+        if len(new - wrapping) > rewording and not _FORM_FIELD.match(sentence):
             unexplained += len(new - wrapping)
     return unexplained >= 3
-
-
-def _names_a_finding(sentence: str, known: Set[str]) -> bool:
-    """A cue that the input has too is the customer's own guess."""
-    cues = map(key_terms, _FINDING.findall(CLOSING_NOTICE.sub(" ", sentence)))
-    return any(not (cue and cue <= known) for cue in cues)

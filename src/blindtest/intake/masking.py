@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 from blindtest.errors import InputError
 from blindtest.intake.tickets import redact_tickets
-from blindtest.records.base import digest
+from blindtest.records.base import sha256
 
 _KINDS = {
     "email": "e-mail address",
@@ -240,7 +240,7 @@ class Masker:
         if kind == "password":
             return "[password]"
         spelling = re.sub(r"\D", "", value)[-10:] if kind == "phone" else value.casefold()
-        return f"[{kind}-{digest(kind, spelling)[:5]}]"
+        return f"[{kind}-{sha256(spelling.encode())[:5]}]"
 
 
 def _compile(pattern: str) -> re.Pattern[str]:

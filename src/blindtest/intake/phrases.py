@@ -4,13 +4,24 @@ import re
 
 from blindtest.text import key_terms
 
+# Each names the ticket or has no subject: "the socket was closed after inactivity" is a finding.
 CLOSING_NOTICE = re.compile(
     r"\b(?:auto[- ]?(?:closed|closing|close|solved|resolved)\b(?! (?:the|of|on)\b)"
-    r"|(?:issue|ticket|case|request|thread|conversation)\b[\w ]{1,30}\b(?:automatically (?:closed|solved"
-    r"|resolved|marked)|(?:closed|solved|resolved) automatically|(?:is|as) stale)"
-    r"|clos(?:ed|ing)\b[^.\n]{0,60}\b"
-    r"(?:inactiv|stale\b|no (?:recent |further |customer )?(?:activity|re[ps]))"
+    r"|(?:issue|ticket|case|thread|conversation)\b[\w ]{1,30}\b(?:(?:is|as) stale"
+    r"|automatically (?:closed|solved|resolved|marked)|(?:closed|solved|resolved) automatically)"
+    r"|(?<!\w )(?:automatically (?:closed|resolved)|(?:closed|resolved) automatically)"
+    r"|(?:(?<!\w )|(?:issue|ticket|case|thread|this|we|i)\b[\w' ]{0,20} )clos(?:ed|ing|e)"
+    r"(?: this| the| your| issue| ticket| out| now){0,3}+"
+    r"(?: (?:due|because|for|after|as|by|since|if)\b| ?[,:(-])"
+    r"[^.\n]{0,60}\b(?:inactiv|stale\b|no (?:recent |further |customer )?(?:activity|re[ps]))"
     r"|(?:not|n't) heard (?:back )?from you|bulk[- ]clos)",
+    re.I,
+)
+_FINDING = re.compile(
+    r"\b(?:because|caused?|due to|turn(?:ed|s) out|culprit|traced|found|workaround|solution"
+    r"|fix(?=:| is| was)|(?:fixed|resolved|solved) (?:by|with|after)|misconfigured|expired|outdated"
+    r"|(?:add|chang|clear|correct|delet|disabl|enabl|increas|kill|lower|patch|rais|recreat|reduc|remov"
+    r"|renew|replac|restart|revert|rotat|switch|updat|upgrad)(?:ed|ing)|dropped|rebuilt|rolled back)\b",
     re.I,
 )
 
@@ -72,6 +83,16 @@ def content(text: str) -> frozenset[str]:
 def substance(text: str) -> frozenset[str]:
     """The key terms that are more than manners and bookkeeping."""
     return content(text) - BOILERPLATE
+
+
+def finding_cues(text: str) -> list[str]:
+    """The words with which a text names a cause or a repair."""
+    return _FINDING.findall(CLOSING_NOTICE.sub(" ", text))
+
+
+def is_notice(text: str) -> bool:
+    """Whether a text announces an automatic closure, and little besides."""
+    return bool(CLOSING_NOTICE.search(text)) and len(substance(text)) < (2 if finding_cues(text) else 6)
 
 
 def is_gesture(text: str) -> bool:

@@ -8,7 +8,7 @@ from datetime import datetime, time, timedelta
 
 from blindtest.intake.echoes import find_echoes
 from blindtest.intake.entries import Entry
-from blindtest.intake.phrases import CLOSING_NOTICE, is_gesture, substance
+from blindtest.intake.phrases import is_gesture, is_notice
 from blindtest.records.base import Task
 from blindtest.records.truth import QUALITIES, Quality, Truth
 
@@ -97,7 +97,7 @@ def _empty_words(entry: Entry) -> str | None:
         return _BY_A_BOT if thread.ends_in_notice else "the thread only approves or points elsewhere"
     if any(len(answer) > _STOCK_PHRASE_LENGTH for answer in entry.answers):
         return None
-    if all(CLOSING_NOTICE.search(answer) and len(substance(answer)) < 2 for answer in entry.answers):
+    if all(map(is_notice, entry.answers)):
         return "an automatic closing notice"
     return "only approves or points elsewhere" if all(map(is_gesture, entry.answers)) else None
 

@@ -115,4 +115,4 @@ def _on_both_sides(cases: Sequence[Case], field: str) -> tuple[str, ...]:
 def _overlaps(both_sides: Straddling) -> Iterator[str]:
     for what, count in (("families", len(both_sides.families)), ("repeated texts", both_sides.texts)):
         if count:
-            yield f"Some {what} ({count:,}) are in both dev and holdout, so a holdout score will be flattering."
+            yield f"Some {what} ({count:,}) are in both dev and holdout, which flatters a holdout score."

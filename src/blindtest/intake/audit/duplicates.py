@@ -49,7 +49,7 @@ def find_duplicates(cases: Sequence[Case], truths: Mapping[str, Truth]) -> tuple
 def _clusters(texts: Sequence[str]) -> list[list[str]]:
     """Each text joins the first earlier cluster whose first text is near it.
 
-    Only first texts are indexed, so a thousand copies of one alert cost a thousand comparisons, not a million.
+    Only first texts are indexed, so that a flood of one alert is not compared with itself pair by pair.
     """
     from rensa import RMinHash, RMinHashLSH
 

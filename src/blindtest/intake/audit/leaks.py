@@ -5,12 +5,13 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import groupby, islice
 from typing import Literal
 
 from blindtest.records.base import Result
 from blindtest.records.cases import Case, Dataset
 from blindtest.records.truth import Truth
-from blindtest.text import STOP_WORDS
+from blindtest.text import STOP_WORDS, normalise
 
 OUTCOME_WORDS = (
     *("merged", "closed", "canceled", "cancelled", "done", "wontfix", "won't fix"),
@@ -22,8 +23,9 @@ OWN_RESOLUTION = "resolution"
 Where = Literal["input", "id"]
 
 _EXCERPT = 40
+_USES_WEIGHED = 50
 _SHORTEST_RESOLUTION = 4
-_TO_WORDS = bytes(ord(chr(code).lower()) if chr(code).isalnum() else 32 for code in range(128)).ljust(256)
+_TO_PLAIN = bytes(ord(chr(code).lower()) if chr(code).isalnum() else 32 for code in range(128)).ljust(256)
 _WORD = re.compile(r"[^\W_]+")
 _ID_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z\d])|(?<=\d)(?=[A-Za-z])")
 
@@ -77,7 +79,7 @@ def find_leaks(
     leaks = []
     for case, term, where in _scan(dataset, cases, truths, outcome_words):
         labels = truths[case.id].answers if dataset.task == "verdict" else ()
-        is_own_label = _words(term) in map(_words, labels)
+        is_own_label = normalise(term) in map(normalise, labels)
         suspicion, why, excerpt = _weigh(case, term, where, truths[case.id])
         if is_own_label:
             suspicion, why = suspicion + 2, f"{why}, and this case's own label"
@@ -89,39 +91,36 @@ def _folded(justified: Collection[tuple[str, str]]) -> set[tuple[str, str]]:
     return {(case, term.casefold()) for case, term in justified}
 
 
-def _words(text: str) -> list[bytes]:
-    """Far quicker than `text.words`, since bytes are translated and split without a pattern."""
-    if text.isascii():
-        return text.encode().translate(_TO_WORDS).split()
-    return " ".join(_WORD.findall(text.casefold())).encode().split()
+def _plain(text: str) -> bytes:
+    """Lower-case ASCII letters and digits, with a space for all else: the quickest form to search."""
+    return b" %b " % text.encode("ascii", "replace").translate(_TO_PLAIN)
 
 
-def _phrase(words: Iterable[bytes]) -> bytes:
-    return b" %b " % b" ".join(words)
+def _single_spaced(plain: bytes) -> bytes:
+    return b" ".join(plain.split())
 
 
 class _Terms:
-    """The outcome words, each indexed by its longest word."""
+    """The outcome words as one pattern. Those beyond ASCII are looked for as they are."""
 
     def __init__(self, terms: Iterable[str]) -> None:
-        spelled = {_phrase(words): term.casefold() for term in terms if (words := _words(term))}
-        # Scripts that are written without spaces have no word to look up.
-        self._unspaced = [
-            term
-            for term in spelled.values()
-            if any(letter >= "\u0e00" and letter.isalpha() for letter in term)
-        ]
-        self._by_word: dict[bytes, list[tuple[bytes, str]]] = {}
-        for phrase, term in spelled.items():
-            if term not in self._unspaced:
-                self._by_word.setdefault(max(phrase.split(), key=len), []).append((phrase, term))
-        self._keys = frozenset(self._by_word)
+        folded = dict.fromkeys(term.casefold().strip() for term in terms)
+        self._foreign = [term for term in folded if not term.isascii()]
+        self._spelled = {_single_spaced(_plain(term)): term for term in folded if term.isascii()}
+        # Grouped by first letter, so many labels cost little more than a few. The longest goes first.
+        branches = (
+            b"%b(?:%b)" % (first, b"|".join(phrase[1:].replace(b" ", b" ++") for phrase in phrases))
+            for first, phrases in groupby(sorted(self._spelled, reverse=True), lambda phrase: phrase[:1])
+            if first
+        )
+        self._pattern = re.compile(b" (%b)(?= )" % b"|".join(branches))
 
-    def found_in(self, text: str, words: list[bytes]) -> list[str]:
-        found = [term for term in self._unspaced if term in text.casefold()] if self._unspaced else []
-        if keys := self._keys.intersection(words):
-            whole = _phrase(words)
-            found += [term for key in sorted(keys) for phrase, term in self._by_word[key] if phrase in whole]
+    def found_in(self, text: str, plain: bytes) -> list[str]:
+        found = self._pattern.findall(plain)
+        if found:
+            found = list(dict.fromkeys(self._spelled[_single_spaced(phrase)] for phrase in found))
+        if self._foreign and not text.isascii():
+            found += filter(text.casefold().__contains__, self._foreign)
         return found
 
 
@@ -143,23 +142,28 @@ def _scan(
     """Each (case, term) once."""
     terms = _Terms([*_telling_labels(dataset, truths), *outcome_words, *OUTCOME_WORDS])
     for case in cases:
-        words = _words(case.input)
-        in_input = terms.found_in(case.input, words)
-        if dataset.task == "diagnosis" and _own_resolution(case, words, truths[case.id]):
+        plain = _plain(case.input)
+        in_input = terms.found_in(case.input, plain)
+        if dataset.task == "diagnosis" and _own_resolution(case, plain, truths[case.id]):
             in_input = list(dict.fromkeys([OWN_RESOLUTION, *in_input]))
         for term in in_input:
             yield case, term, "input"
-        for term in terms.found_in(case.id, _words(_ID_JOINT.sub(" ", case.id))):
+        for term in terms.found_in(case.id, _plain(_ID_JOINT.sub(" ", case.id))):
             if term not in in_input:
                 yield case, term, "id"
 
 
-def _own_resolution(case: Case, words: list[bytes], truth: Truth) -> str | None:
+def _own_resolution(case: Case, plain: bytes, truth: Truth) -> str | None:
     """The answer that the input holds word for word. An input's own opening is an echo, not a leak."""
     for answer in truth.answers:
-        if _SHORTEST_RESOLUTION <= len(answer) < len(case.input):
-            said = _words(answer)
-            if said and said[-1] in words and _phrase(words).find(_phrase(said)) > 0:
+        if not _SHORTEST_RESOLUTION <= len(answer) < len(case.input):
+            continue
+        if not answer.isascii():
+            if case.input.casefold().find(answer.casefold()) > 0:
+                return answer
+        elif (last := _plain(answer[-_EXCERPT:]).split()[-1:]) and last[0] in plain:
+            whole, said = (b" %b " % _single_spaced(text) for text in (plain, _plain(answer)))
+            if whole.find(said) > 0:
                 return answer
     return None
 
@@ -168,13 +172,11 @@ def _weigh(case: Case, term: str, where: Where, truth: Truth) -> tuple[int, str,
     """How suspicious a leak is, why, and the text around it."""
     if where == "id":
         return 5, "in the id, which strategies do not see but their authors may", case.id
-    resolution = _own_resolution(case, _words(case.input), truth) if term == OWN_RESOLUTION else None
-    pattern = r"[\W_]{1,80}".join(re.escape(word.decode()) for word in _words(resolution or term)[:12])
+    resolution = _own_resolution(case, _plain(case.input), truth) if term == OWN_RESOLUTION else None
+    pattern = r"[\W_]{1,80}".join(_WORD.findall(resolution or term)[:12])
     matches = re.finditer(rf"(?<![a-z0-9]){pattern}(?![a-z0-9])", case.input, re.I)
     title_end = len(case.input.partition("\n")[0])
-    uses = [
-        (*_weigh_use(match, title_end), _excerpt(match)) for _, match in zip(range(50), matches, strict=False)
-    ]
+    uses = [(*_weigh_use(match, title_end), _excerpt(match)) for match in islice(matches, _USES_WEIGHED)]
     suspicion, why, excerpt = max(uses, key=lambda use: use[0], default=(2, "an outcome word", ""))
     return (7, "the input holds its own resolution", excerpt) if resolution else (suspicion, why, excerpt)
 
@@ -184,7 +186,7 @@ def _weigh_use(match: re.Match[str], title_end: int) -> tuple[int, str]:
     after = match.string[match.end() : match.end() + _EXCERPT]
     in_title, is_shouted = match.start() < title_end, match[0].isupper()
     if _BRACKET_OPEN.search(before) and _BRACKET_CLOSE.match(after) and (in_title or before.endswith("[")):
-        return (9 if in_title else 6) + is_shouted, "a tag in the title" if in_title else "a tag in brackets"
+        return (9 if in_title else 5) + is_shouted, "a tag in the title" if in_title else "a tag in brackets"
     if _STATUS.search(before) or (match.start() == 0 and after.startswith((":", " -"))):
         return 8, "stated as a status"
     if _TECHNICAL.search(before) or after.startswith(("_", "(")):

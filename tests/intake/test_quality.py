@@ -1,0 +1,117 @@
+from collections import Counter
+from itertools import product
+
+import pytest
+
+from support.imports import noted, read, write_csv
+
+ASKED = "Nightly backup of the orders database fails with a timeout since the upgrade on Monday."
+
+
+def quality_of(tmp_path, asked, truth, task="diagnosis"):
+    path = write_csv(tmp_path / "a.csv", ("input", "truth"), (asked, truth), ("Down", "Disk full"))
+    return read(path, task=task).truths[0].quality
+
+
+@pytest.mark.parametrize(
+    ("truth", "quality"),
+    [
+        (ASKED, "echo"),
+        (
+            f"Ticket closed automatically. Original message: {ASKED} Category: storage, jobs, reliability.",
+            "echo",
+        ),
+        ("Customer says their overnight backups time out after upgrading.", "echo"),
+        ("Since Monday's upgrade, the orders database backup keeps timing out each night.", "echo"),
+        (f'"{ASKED}" The cause was an expired certificate.', "strong"),
+        (f"Customer reported: {ASKED} A stale NFS mount held the archive directory.", "strong"),
+        ("The nightly backup of the orders database fails because the disk is full.", "strong"),
+        ("The proxy closed the connection after ten minutes of inactivity.", "strong"),
+        ("ORA-01555", "strong"),
+        ("Fixed by reindexing.", "strong"),
+        ("+1", "weak"),
+        ("LGTM, thanks!", "weak"),
+        ("fixed by X-12", "weak"),
+        ("Duplicate of #441", "weak"),
+        ("See https://github.com/o/r/pull/12", "weak"),
+        ("Closed due to inactivity.", "weak"),
+        ("N/A", "unavailable"),
+        ("", "unavailable"),
+    ],
+)
+def test_a_written_resolution_is_classed_by_what_it_adds(tmp_path, truth, quality):
+    assert quality_of(tmp_path, ASKED, truth) == quality
+
+
+def test_short_answers_and_labels_that_share_words_with_the_input_are_no_echo(tmp_path):
+    assert quality_of(tmp_path, "is new york city or los angeles larger", "New York City") == "strong"
+    assert quality_of(tmp_path, 'File "a/core/db/util.py" fails', "a/core/db/util.py") == "strong"
+    assert quality_of(tmp_path, "card not working", "card not working", "verdict") == "strong"
+    assert quality_of(tmp_path, "Please add this", "Done", "verdict") == "strong"
+
+
+def test_12_findings_188_echoes_and_44_blanks_are_told_apart(tmp_path):
+    things = ["billing replica", "search index", "login service", "export job", "audit table", "mail queue"]
+    troubles = [
+        ("times out under load", "keeps timing out when busy"),
+        ("returns duplicate rows", "gives back rows twice"),
+        ("crashes at startup", "dies as it starts"),
+        ("uses all its memory", "runs out of memory"),
+        ("rejects valid requests", "refuses requests that are valid"),
+        ("lags by several hours", "is hours behind"),
+    ]
+    times = [
+        "since Monday",
+        "every night",
+        "after the deploy",
+        "in production",
+        "on weekends",
+        "at noon",
+        "again",
+    ]
+    echoes = [
+        "{asked}",
+        "Auto-closed after 14 days with no reply. Customer wrote: {asked}",
+        "Thanks from Example Desk, where quality drives everything. {asked} Survey follows.",
+        "The user reports that their {thing} {reworded}.",
+        "{thing} {reworded} {time}",
+    ]
+    findings = [
+        "An expired certificate broke the handshake; we renewed it.",
+        "{asked} Root cause: a leaked file handle.",
+        "The {thing} shared its volume with verbose debug logs, which filled it.",
+    ]
+    rows = []
+    for n, (time, thing, (trouble, reworded)) in enumerate(list(product(times, things, troubles))[:244]):
+        asked = f"Our {thing} {trouble} {time}. Can you help?"
+        form = findings[n % 3] if n < 12 else echoes[n % 5] if n < 200 else ""
+        rows.append((asked, form.format(asked=asked, thing=thing, reworded=reworded, time=time)))
+    batch = read(write_csv(tmp_path / "a.csv", ("input", "truth"), *rows))
+    assert [truth.quality for truth in batch.truths] == ["strong"] * 12 + ["echo"] * 188 + [
+        "unavailable"
+    ] * 44
+    assert noted(batch, "Only 12 of 244", "plausibility")
+
+
+@pytest.mark.parametrize(
+    ("closed", "weak"),
+    [("2024-03-01 09:0{n}:30", 6), ("2024-03-01", 0), ("2024-03-01T00:00:00Z", 0), ("2024-03-01 1{n}:15", 0)],
+)
+def test_a_bulk_sweep_needs_many_closings_in_the_same_minutes(tmp_path, closed, weak):
+    rows = [(f"t{n}", "Fixed", closed.format(n=n)) for n in range(6)] + [("t", "Fixed", "2024-05-01 10:20")]
+    batch = read(write_csv(tmp_path / "a.csv", ("input", "truth", "closed_at"), *rows))
+    assert sum(truth.quality == "weak" and "sweep" in truth.basis for truth in batch.truths) == weak
+
+
+def test_a_busy_desks_ordinary_pace_is_no_sweep(tmp_path):
+    rows = [(f"t{n}", "Fixed", f"2024-03-01 {8 + n // 120:02}:{n // 2 % 60:02}") for n in range(1200)]
+    batch = read(write_csv(tmp_path / "a.csv", ("input", "truth", "closed_at"), *rows))
+    assert Counter(truth.quality for truth in batch.truths) == {"strong": 1200}
+
+
+def test_the_user_can_supply_quality_and_basis(tmp_path):
+    path = write_csv(
+        tmp_path / "a.csv", ("input", "truth", "q", "why"), ("Slow", "+1", "Strong", "a reviewer")
+    )
+    (truth,) = read(path, quality="q", basis="why").truths
+    assert (truth.quality, truth.basis) == ("strong", "a reviewer")
