@@ -4,7 +4,6 @@ Texts and files are compared by their shingles, the runs of three words. A shing
 share is boilerplate, and proves nothing about any of them.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -14,29 +13,19 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import NDArray
 
-from blindtest.backtest.folding import fold
+from blindtest.backtest.folding import fold, prose_of
 
 SHINGLE = 3
 SHARED_BY = 2
 """A shingle that occurs more often than this among the texts is boilerplate."""
 GAP = 8
 """The words that may lie between two shingles of one passage."""
-EXCERPT = 18
-"""Words of a text in one passage that make it an excerpt."""
-REWORDED, REWORDED_SHARE = 13, 0.6
-"""Fewer words do when they are this share of the whole text."""
+REWORDED, REWORDED_SHARE = 13, 0.7
+"""A passage shorter than an excerpt is a near copy if it has this many words, and this share of the text."""
 PIECE = 1 << 20
 """Bytes of a file that are split into words at a time."""
 
 Hashes = NDArray[np.int64]
-
-# What programs print: a runbook quotes the same lines as the cases, without having seen one of them.
-_PRINTED = re.compile(
-    r"^[ \t>]*+(?:at \S++ ?(?:\(|$)|File \"|Traceback|Caused by|\#\d++ |\[?\d{4}-\d\d-\d\d).*+"
-    r"|(?:ERROR|FATAL|PANIC|WARN|WARNING|DETAIL|HINT|Error|Exception)[:\]].*+"
-    r"|[\"“`][^\"”`\n]{20,200}+[\"”`]|https?://\S++",
-    re.MULTILINE,
-)
 
 
 class File:
@@ -55,45 +44,46 @@ class File:
 
 @dataclass
 class Copies:
-    """What one file holds, by the texts' numbers."""
+    """What one file holds."""
 
-    whole: set[int] = field(default_factory=set)
-    apart: set[int] = field(default_factory=set)
+    whole: set[str] = field(default_factory=set)
+    apart: set[str] = field(default_factory=set)
     """Whole, and as a line or cell of its own."""
-    near: set[int] = field(default_factory=set)
+    near: set[str] = field(default_factory=set)
 
 
 class Texts:
     """Texts, indexed once for any number of files."""
 
-    def __init__(self, texts: Sequence[str]) -> None:
+    def __init__(self, texts: Sequence[str], excerpt: int) -> None:
+        """`excerpt` words of a text in one passage make a near copy."""
         whole = [fold(text).split() for text in texts]
         prose = [
             words if (own := prose_of(text)) == text else fold(own).split()
             for text, words in zip(texts, whole, strict=True)
         ]
-        self.lengths = [len(words) for words in whole]
-        self._prose_lengths = [len(words) for words in prose]
+        self._texts = texts
+        self._enough = [min(excerpt, max(REWORDED, REWORDED_SHARE * len(words))) for words in prose]
         everything = _Index(whole)
         self._prose = everything if prose == whole else _Index(prose)
-        self._numbers: dict[bytes, list[int]] = defaultdict(list)
-        for number, (start, length) in enumerate(zip(everything.starts.tolist(), self.lengths, strict=True)):
-            self._numbers[everything.words[start : start + length].tobytes()].append(number)
+        self._by_words: dict[bytes, list[str]] = defaultdict(list)
+        for text, start, words in zip(texts, everything.starts.tolist(), whole, strict=True):
+            self._by_words[everything.words[start : start + len(words)].tobytes()].append(text)
         # A whole copy is looked for only where a text's rarest shingle turns up.
         self._shapes: dict[int, set[tuple[int, int]]] = defaultdict(set)
         for shingle, number, place in everything.rarest():
-            self._shapes[shingle].add((place, self.lengths[number]))
+            self._shapes[shingle].add((place, len(whole[number])))
         self._anchors = np.sort(np.fromiter(self._shapes, np.int64))
 
     def search(self, file: File) -> Copies:
-        copies = Copies(near=set(self._near(file)))
+        copies = Copies(near={self._texts[number] for number in self._near(file)})
         for at in _look_up(self._anchors, file.shingles)[0].tolist():
             for place, length in self._shapes[int(file.shingles[at])]:
                 start, end = at - place, at - place + length
-                if start >= 0 and (numbers := self._numbers.get(file.words[start:end].tobytes())):
-                    copies.whole.update(numbers)
+                if start >= 0 and (texts := self._by_words.get(file.words[start:end].tobytes())):
+                    copies.whole.update(texts)
                     if start in file.edges and end in file.edges:
-                        copies.apart.update(numbers)
+                        copies.apart.update(texts)
         return copies
 
     def _near(self, file: File) -> Iterator[int]:
@@ -104,13 +94,8 @@ class Texts:
                 covered = set()
             covered.update(range(place, place + SHINGLE))
             passages[number] = at, covered
-            if len(covered) >= min(EXCERPT, max(REWORDED, REWORDED_SHARE * self._prose_lengths[number])):
+            if len(covered) >= self._enough[number]:
                 yield number
-
-
-def prose_of(text: str) -> str:
-    """What a person wrote: the text without stack traces, log lines, quoted messages and links."""
-    return _PRINTED.sub("\n", text)
 
 
 class _Index:

@@ -129,6 +129,8 @@ class Attempt(Record):
     """The attempts that a cascade was composed of."""
     corpora: dict[str, str] = {}
     """Retrieval: the version that each corpus had."""
+    depth: int | None = None
+    """Retrieval: how many results each query asked for."""
 
     @property
     def id(self) -> str:

@@ -2,8 +2,7 @@
 
 import hashlib
 import re
-from functools import cache
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Literal, TypeVar, dataclass_transform
 
 import msgspec
 from msgspec import Meta
@@ -11,10 +10,12 @@ from msgspec import Meta
 from blindtest.errors import InputError
 
 
+@dataclass_transform(frozen_default=True, field_specifiers=(msgspec.field,))
 class Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """A stored value. Defaults are left out, so a new optional field changes no older file's bytes."""
 
 
+@dataclass_transform(frozen_default=True, field_specifiers=(msgspec.field,))
 class Result(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """A computed value. Every key is always written, so that a reader can rely on it."""
 
@@ -40,11 +41,6 @@ Pins = dict[LedgerPath, Sha256]
 _encoder = msgspec.json.Encoder(order="deterministic")
 
 
-@cache
-def _decoder(kind: Any) -> msgspec.json.Decoder[Any]:
-    return msgspec.json.Decoder(kind)
-
-
 def to_json(value: object) -> bytes:
     """The canonical form: UTF-8, stable key order, two spaces, LF and a final newline."""
     return msgspec.json.format(_encoder.encode(value), indent=2) + b"\n"
@@ -56,7 +52,7 @@ def encode(record: msgspec.Struct) -> bytes:
     That catches a value outside its bounds, and NaN, which would be written as null.
     """
     data = to_json(record)
-    if _decoder(type(record)).decode(data) != record:
+    if msgspec.json.decode(data, type=type(record)) != record:
         raise ValueError(f"This {type(record).__name__} does not read back as it was written.")
     return data
 
@@ -64,7 +60,7 @@ def encode(record: msgspec.Struct) -> bytes:
 def decode(data: bytes, kind: type[T], place: str) -> T:
     """Read a record, or say what is wrong with it at `place`."""
     try:
-        record: T = _decoder(kind).decode(data.removeprefix(b"\xef\xbb\xbf"))
+        return msgspec.json.decode(data.removeprefix(b"\xef\xbb\xbf"), type=kind)
     except msgspec.ValidationError as error:
         raise InputError(f"{place}: {error}.") from None
     except msgspec.DecodeError as error:
@@ -76,7 +72,6 @@ def decode(data: bytes, kind: type[T], place: str) -> T:
         raise InputError(f"{place}: not UTF-8 text.") from None
     except RecursionError:
         raise InputError(f"{place}: nested too deeply.") from None
-    return record
 
 
 def sha256(data: bytes) -> str:
@@ -86,6 +81,11 @@ def sha256(data: bytes) -> str:
 def digest(*parts: object) -> str:
     """A short opaque name that depends on these values and nothing else."""
     return sha256(_encoder.encode(parts))[:16]
+
+
+def opaque_id(*parts: object) -> str:
+    """A digest for people to handle. It starts with a letter, so no spreadsheet reads it as a number."""
+    return f"c{digest(*parts)}"
 
 
 def check_id(name: str, what: str) -> str:

@@ -1,0 +1,152 @@
+"""Making a new strategy or judge, and freezing one by hand."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import msgspec
+
+from blindtest.backtest.access import truth_within_reach
+from blindtest.backtest.catalogue import read_settings, spelled_out
+from blindtest.backtest.engines import check, freeze
+from blindtest.errors import InputError
+from blindtest.ledger import layout
+from blindtest.ledger.atomic import File
+from blindtest.ledger.datasets import StoredDataset, dataset_ids
+from blindtest.ledger.folders import MANIFEST_TYPES, MAX_FOLDER_BYTES, Folder, is_executable, load_folder
+from blindtest.ledger.layout import Role
+from blindtest.ledger.local import grant, read_local
+from blindtest.ledger.store import Store
+from blindtest.records.base import Task, check_id, encode
+
+
+def new(
+    store: Store,
+    role: Role,
+    id: str,
+    *,
+    engine: str | None = None,
+    title: str | None = None,
+    kind: str | None = None,
+    forked_from: str | None = None,
+    knowledge: Sequence[Path] = (),
+    settings: Mapping[str, object] | None = None,
+) -> Path:
+    """Write a folder that runs as it is, grant what its user typed, and return where it lies."""
+    path = layout.folder(role, check_id(id, role))
+    parent = load_folder(store, role, forked_from) if forked_from else None
+    inherited = parent if parent and engine in (None, parent.manifest.engine) else None
+    if not (engine := engine or (parent.manifest.engine if parent else None)):
+        raise InputError(f"Name the {role}'s engine with --engine, or fork one with --forked-from.")
+    fields: dict[str, object] = {"engine": engine, "title": title or id, "forked_from": forked_from}
+    fields["settings"] = {**(inherited.manifest.settings if inherited else {}), **(settings or {})}
+    if role == "strategy":
+        sources = [
+            *getattr(parent and parent.manifest, "knowledge_sources", ()),
+            *(p.resolve().name for p in knowledge),
+        ]
+        fields |= {"kind": kind or getattr(inherited and inherited.manifest, "kind", engine)}
+        fields |= {"knowledge_sources": list(dict.fromkeys(sources))}
+    manifest = msgspec.convert(fields, MANIFEST_TYPES[role])
+    checked = read_settings(role, manifest, path)
+
+    files = (parent.files if parent else {}) | _read_knowledge(store, knowledge)
+    if not inherited:
+        has_knowledge = any(name.startswith("knowledge/") for name in files)
+        for name, text in checked.scaffold(_likely_task(store)).items():
+            if not (has_knowledge and name.startswith("knowledge/")):
+                files.setdefault(name, File(text.encode(), executable=text.startswith("#!")))
+    files[f"{role}.json"] = File(encode(spelled_out(manifest, checked)))
+
+    with store.transaction():
+        if store.names(path) or store.is_frozen(path):
+            raise InputError(
+                f"{path} exists, and is never overwritten. "
+                f"Choose another id, with `--forked-from {id}` to build on it."
+            )
+        for name, (data, executable) in files.items():
+            store.write(f"{path}/{name}", data, executable=executable)
+        granted = [request for request in checked.requests() if request not in _withheld(store, inherited)]
+        grant(store, path, granted)
+    if granted:
+        store.note(f"Granted to {path} on this machine: {', '.join(granted)}.")
+    return store.root / path
+
+
+def freeze_path(store: Store, path: Path) -> str:
+    """Freeze the strategy or judge at a path, and return its place in the ledger."""
+    inside = path.resolve()
+    parts = (
+        inside.relative_to(store.root) if inside.is_relative_to(store.root) and inside.exists() else path
+    ).parts
+    roles = {folder: role for role, folder in layout.FOLDER_OF.items()}
+    if len(parts) >= 2 and parts[0] in roles:
+        with store.transaction():
+            checked = check(store, roles[parts[0]], parts[1])
+            freeze(store, checked)
+        return checked.folder.path
+    if parts and parts[0] in layout.RECORDED and (store.root / Path(*parts)).exists():
+        return _already_frozen(store, "/".join(parts))
+    raise InputError(
+        f"{path} is not a strategy or a judge of this ledger. Give a path such as strategies/ID."
+    )
+
+
+def _already_frozen(store: Store, path: str) -> str:
+    """All else is frozen as it is recorded, and a change to it is never blessed afterwards."""
+    for file in store.walk(path) or [path]:
+        if not layout.is_generated(file):
+            store.frozen_bytes(file)
+    return path
+
+
+def _withheld(store: Store, parent: Folder | None) -> set[str]:
+    """What a parent asks for and was never granted. Forking it is not the same as typing that."""
+    if parent is None:
+        return set()
+    asked = read_settings(parent.role, parent.manifest, parent.path).requests()
+    return set(asked) - set(read_local(store).grants.get(parent.path, ()))
+
+
+def _likely_task(store: Store) -> Task:
+    """The task of the dataset that was imported last."""
+    ids = sorted(dataset_ids(store), key=lambda id: (store.root / layout.dataset(id)).stat().st_mtime)
+    return StoredDataset(store, ids[-1]).task if ids else "diagnosis"
+
+
+def _read_knowledge(store: Store, sources: Sequence[Path]) -> dict[str, File]:
+    """The files to put under `knowledge/`: each file by its name, and the contents of each folder."""
+    found: dict[str, Path] = {}
+    for source in sources:
+        if not source.exists():
+            raise InputError(f"--knowledge {source}: no such file or folder.")
+        _refuse_truth(store, source)
+        for file in _files_below(source) if source.is_dir() else [source]:
+            if file.is_symlink():
+                _refuse_truth(store, file)
+            if not file.is_file():
+                raise InputError(f"--knowledge {file}: not an ordinary file. Put a copy in its place.")
+            name = f"knowledge/{file.relative_to(source).as_posix() if source.is_dir() else file.name}"
+            if found.setdefault(name, file) != file:
+                raise InputError(f"--knowledge: both {found[name]} and {file} would be {name}. Rename one.")
+    if sum(file.stat().st_size for file in found.values()) > MAX_FOLDER_BYTES:
+        raise InputError("--knowledge: more than 1 GiB. Keep large files outside, and list them in `mounts`.")
+    return {name: File(file.read_bytes(), is_executable(file)) for name, file in found.items()}
+
+
+def _files_below(folder: Path) -> list[Path]:
+    """Without hidden files, which are seldom knowledge and often secrets."""
+    files = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith(".") and name != "__pycache__"]
+        links = [name for name in folders if Path(parent, name).is_symlink()]
+        files += [Path(parent, name) for name in (*names, *links) if not name.startswith(".")]
+    return sorted(files)
+
+
+def _refuse_truth(store: Store, path: Path) -> None:
+    if reached := truth_within_reach(store, path):
+        raise InputError(
+            f"--knowledge {path} reaches the truth in {reached}, so the strategy would not be blind. "
+            "Give it a file of its own that holds none of the cases that it will be tested on."
+        )

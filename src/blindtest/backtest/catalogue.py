@@ -1,0 +1,57 @@
+"""From a manifest to the engine that it names and the settings that the engine accepts."""
+
+from pkgutil import resolve_name
+from typing import Any, cast
+
+import msgspec
+
+from blindtest import judges, strategies
+from blindtest.errors import InputError, suggest
+from blindtest.ledger.layout import Role
+from blindtest.records.base import Task
+from blindtest.records.manifests import Manifest
+from blindtest.runtime.engine import Engine, Settings
+
+AnyEngine = Engine[Any, Any, Any]
+
+DEFAULT_JUDGES: dict[Task, str] = {"diagnosis": "reference", "verdict": "label", "retrieval": "ranking"}
+"""The engine that fits each task. These three are offline, and pure functions of what they grade."""
+
+
+def default_judge(task: Task) -> str:
+    return f"{DEFAULT_JUDGES[task]}-v1"
+
+
+def engine_type(role: Role, name: str, place: str) -> type[AnyEngine]:
+    package = strategies if role == "strategy" else judges
+    if name in package.ENGINES:
+        return cast(type[AnyEngine], resolve_name(package.ENGINES[name]))
+    plugins = resolve_name(f"{package.__name__}.plugin:")
+    if (found := plugins.find(name)) is None:
+        known = [*package.ENGINES, *plugins.names()]
+        raise InputError(f'{place}: there is no {role} engine "{name}". {suggest(name, known)}')
+    return cast(type[AnyEngine], found)
+
+
+def read_settings(role: Role, manifest: Manifest, place: str) -> Settings:
+    kind = engine_type(role, manifest.engine, place).settings_type
+    for name in manifest.settings:
+        if name not in kind.__struct_encode_fields__:
+            hint = suggest(name, kind.__struct_encode_fields__)
+            raise InputError(f'{place}: the {manifest.engine} engine has no setting "{name}". {hint}')
+    try:
+        return msgspec.convert(manifest.settings, kind)
+    except msgspec.ValidationError as error:
+        problem = str(error).replace("$.", "").replace("Object missing required field", "It needs")
+        raise InputError(
+            f"{place}: the settings do not suit the {manifest.engine} engine. {problem.rstrip('.')}. "
+            "Give them with `new --set KEY=VALUE`, or under `settings` in the manifest."
+        ) from None
+
+
+def spelled_out(manifest: Manifest, settings: Settings) -> Manifest:
+    """The manifest with its defaults written in, so that a later release's defaults cannot change it."""
+    values = {field.encode_name: getattr(settings, field.name) for field in msgspec.structs.fields(settings)}
+    defaults = {name: value for name, value in values.items() if value not in (None, (), [], {})}
+    as_json = msgspec.json.decode(msgspec.json.encode(defaults))
+    return msgspec.structs.replace(manifest, settings=as_json | manifest.settings)

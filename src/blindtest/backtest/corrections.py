@@ -1,0 +1,60 @@
+"""Correcting the record without changing it: overrides and retractions."""
+
+from blindtest.backtest.board import record_event
+from blindtest.backtest.evidence import Archive
+from blindtest.errors import InputError, suggest
+from blindtest.ledger.runs import find_run
+from blindtest.ledger.store import Store
+from blindtest.records.events import Override, Retraction
+from blindtest.records.runs import GRADES, Grade
+from blindtest.scoring.evidence import Evidence
+
+
+def override(store: Store, run: str, case: str, grade: Grade, reason: str) -> str:
+    """Give an answer a person's grade, in place of the judge's and of any earlier override."""
+    if grade not in GRADES:
+        raise InputError(f'"{grade}" is not a grade. {suggest(grade, GRADES)}')
+    with store.transaction():
+        evidence = Archive(store).evidence(find_run(store, run))
+        answer = evidence.grades[position(evidence, case)].answer
+        subject = (evidence.dataset.id, evidence.run.truth, case, answer)
+        earlier = [
+            id
+            for id, event in store.live(Override).items()
+            if (event.dataset, event.truth, event.case, event.answer) == subject
+            and event.this_run_only == evidence.run.supplied
+            and (not event.this_run_only or event.run == evidence.run.id)
+        ]
+        event = Override(
+            *subject,
+            grade,
+            evidence.run.id,
+            evidence.run.supplied,
+            why=required(reason),
+            supersedes=tuple(earlier),
+        )
+        return record_event(store, event)
+
+
+def retract(store: Store, run: str, reason: str) -> str:
+    """Withdraw a run. It stays on the board with the reason, unranked."""
+    with store.transaction():
+        run = find_run(store, run)
+        if any(event.run == run for event in store.live(Retraction).values()):
+            raise InputError(f"{run} is already retracted.")
+        return record_event(store, Retraction(run, why=required(reason)))
+
+
+def position(evidence: Evidence, case: str) -> int:
+    """Where a case stands in a run's sequences."""
+    if case not in evidence.panel.cases:
+        raise InputError(
+            f'Panel "{evidence.panel.id}" has no case "{case}". {suggest(case, evidence.panel.cases)}'
+        )
+    return evidence.panel.cases.index(case)
+
+
+def required(reason: str) -> str:
+    if not reason.strip():
+        raise InputError("--reason is empty. Say why, for whoever reads the ledger later.")
+    return reason.strip()

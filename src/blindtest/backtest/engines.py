@@ -1,0 +1,116 @@
+"""Making a strategy or judge ready to work, with nothing in its hands but its own files."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from blindtest.backtest.access import confinement, require_grants
+from blindtest.backtest.catalogue import AnyEngine, engine_type, read_settings, spelled_out
+from blindtest.backtest.options import Options
+from blindtest.errors import InputError
+from blindtest.ledger import layout
+from blindtest.ledger.atomic import File
+from blindtest.ledger.folders import MANIFEST_TYPES, Folder, load_folder
+from blindtest.ledger.layout import Role
+from blindtest.ledger.store import Store
+from blindtest.records.base import Task, check_id, encode
+from blindtest.runtime.engine import Component, Settings, Surroundings
+
+
+@dataclass(frozen=True)
+class Checked:
+    """A strategy or judge whose manifest is sound, with its files as they are or will be frozen."""
+
+    folder: Folder
+    engine_type: type[AnyEngine]
+    settings: Settings
+
+    @property
+    def id(self) -> str:
+        return self.folder.id
+
+    @property
+    def engine_name(self) -> str:
+        return self.folder.manifest.engine
+
+    @property
+    def external(self) -> bool:
+        return self.engine_name == "external"
+
+
+def check(store: Store, role: Role, id: str, task: Task | None = None) -> Checked:
+    """Load a strategy or judge, and check its manifest. None of its code runs."""
+    checked = _checked(store, load_folder(store, role, id))
+    if task is not None and task not in (tasks := checked.engine_type.tasks):
+        raise InputError(
+            f"{layout.manifest(role, id)}: the {checked.engine_name} engine serves the {' or '.join(tasks)} "
+            f"task, and these cases are for {task}. Choose another {role}."
+        )
+    return checked
+
+
+def check_or_invent(store: Store, role: Role, id: str) -> Checked:
+    """As `check`, but a new id gives an external strategy or judge, which is written when it is frozen."""
+    if store.names(layout.folder(role, check_id(id, role))) or store.is_frozen(layout.folder(role, id)):
+        return check(store, role, id)
+    return invent(store, role, id, "external")
+
+
+def invent(store: Store, role: Role, id: str, engine: str) -> Checked:
+    """A strategy or judge that is nothing but an engine with its defaults."""
+    return _checked(store, Folder(role, id, MANIFEST_TYPES[role](engine=engine, title=id), {}))
+
+
+def _checked(store: Store, folder: Folder) -> Checked:
+    place = layout.manifest(folder.role, folder.id)
+    settings = read_settings(folder.role, folder.manifest, place)
+    if not store.is_frozen(folder.path):
+        manifest = spelled_out(folder.manifest, settings)
+        files = folder.files | {folder.manifest_name: File(encode(manifest))}
+        folder = replace(folder, manifest=manifest, files=files)
+    return Checked(folder, engine_type(folder.role, folder.manifest.engine, place), settings)
+
+
+def freeze(store: Store, checked: Checked) -> None:
+    """Freeze the files that were checked, unless they have been edited in the meantime."""
+    folder = checked.folder
+    if check_or_invent(store, folder.role, folder.id).folder.fingerprint != folder.fingerprint:
+        raise InputError(
+            f"{folder.path} was edited while it was at work, so nothing was recorded. "
+            "Undo the edit to keep the finished work, and give the same command again."
+        )
+    if not store.is_frozen(folder.path):
+        store.freeze(folder.path, folder.by_ledger_path())
+
+
+@contextmanager
+def open_engine(
+    store: Store,
+    checked: Checked,
+    task: Task,
+    options: Options,
+    *,
+    repeat: int | None = 1,
+    corpora: Mapping[str, Path] | None = None,
+    components: Mapping[str, Component] | None = None,
+) -> Iterator[AnyEngine]:
+    """Build the engine on a private copy of its files, once its requests are known to be granted."""
+    name = checked.folder.path
+    require_grants(store, name, checked.settings.requests(), options)
+    store.cache.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix="blindtest-", ignore_cleanup_errors=True) as copy:
+        checked.folder.copy_to(Path(copy))
+        surroundings = Surroundings(
+            name=name,
+            files=Path(copy).resolve(),
+            task=task,
+            cache=store.cache,
+            confinement=confinement(store, options),
+            repeat=repeat,
+            corpora=corpora or {},
+            components=components or {},
+            note=store.note,
+        )
+        yield checked.engine_type(checked.settings, surroundings)

@@ -1,0 +1,116 @@
+"""Forgetting a case's text: the one change that a recorded file may undergo."""
+
+import shutil
+
+from msgspec.structs import replace
+
+from blindtest.backtest.board import regenerate
+from blindtest.backtest.corrections import required
+from blindtest.errors import InputError
+from blindtest.ledger import git, kinds, layout
+from blindtest.ledger.datasets import StoredDataset, panel_ids
+from blindtest.ledger.layout import RunName
+from blindtest.ledger.runs import attempt_ids, run_ids
+from blindtest.ledger.store import Store, parse
+from blindtest.records.answers import Answer, Prediction, Predictions
+from blindtest.records.base import Record, Result, encode, sha256, to_json
+from blindtest.records.cases import Cases, Panel
+from blindtest.records.events import Erasure, Rewrite
+from blindtest.records.runs import Graded, Grades
+from blindtest.records.truth import Resolutions
+
+_SHORTEST_TRACE = 20
+"""A shorter text, such as a label, would be found all over without saying anything about the case."""
+
+
+class Erased(Result):
+    """What an erasure removed, and what it could not."""
+
+    event: str
+    files: tuple[str, ...]
+    left_in: tuple[str, ...]
+    """Other files of the ledger that quote the case word for word."""
+    commits: int
+    """How many commits hold an earlier version of the files."""
+
+
+def erase(store: Store, dataset: str, case: str, reason: str) -> Erased:
+    """Remove a case's text from inputs, truths, answers, reasons and caches. Its grades stay."""
+    with store.transaction():
+        stored = StoredDataset(store, dataset)
+        texts = {
+            stored.case(case).input,
+            *(a for v in stored.versions for a in stored.truths(v)[case].answers),
+        }
+        rewrites = []
+        for path in holds_text_of(store, dataset, case):
+            old = store.frozen_bytes(path)
+            store.write(path, new := without_case(path, old, case))
+            rewrites.append(Rewrite(path, sha256(old), sha256(new)))
+        if not rewrites:
+            raise InputError(f'The case "{case}" is already erased.')
+        event = store.add_event(Erasure(dataset, case, tuple(rewrites), why=required(reason)))
+        for folder in (store.cache, store.state / "journals"):
+            shutil.rmtree(folder, ignore_errors=True)
+        regenerate(store)
+    files = tuple(rewrite.path for rewrite in rewrites)
+    commits = git.ask(store.root, "rev-list", "--all", "--count", "--", f"datasets/{dataset}")
+    return Erased(event, files, _quoting(store, texts), int(commits or 0))
+
+
+def holds_text_of(store: Store, dataset: str, case: str) -> list[str]:
+    """The recorded files that an erasure of this case would change."""
+    panels = {
+        id
+        for id in panel_ids(store)
+        if (panel := store.read(layout.panel(id), Panel)).dataset == dataset and case in panel.cases
+    }
+    runs = [id for id in run_ids(store) if RunName.parse(id).panel in panels]
+    paths = [
+        *(path for path in store.walk(f"datasets/{dataset}") if kinds.type_of(path) in (Cases, Resolutions)),
+        *(layout.predictions(id) for panel in sorted(panels) for id in attempt_ids(store, panel=panel)),
+        *(path for id in runs for path in (layout.grades(id), layout.control(id)) if store.exists(path)),
+    ]
+    return [path for path in paths if without_case(path, data := store.frozen_bytes(path), case) != data]
+
+
+def without_case(path: str, data: bytes, case: str) -> bytes:
+    """A file as it is after an erasure. The gate accepts exactly this change, so it is part of the format."""
+    kind = kinds.type_of(path)
+    if kind not in (Cases, Resolutions, Predictions, Grades):
+        return data
+    record: Record = parse(path, data, kind)
+    match record:
+        case Cases():
+            record = replace(
+                record, cases=tuple(replace(c, input="") if c.id == case else c for c in record.cases)
+            )
+        case Resolutions():
+            truths = (replace(t, answers=(), basis="") if t.case == case else t for t in record.truths)
+            record = replace(record, truths=tuple(truths))
+        case Predictions():
+            record = Predictions(tuple(_silenced(p) if p.case == case else p for p in record.predictions))
+        case Grades():
+            record = Grades(tuple(_unexplained(g) if g.case == case else g for g in record.grades))
+    return encode(record)
+
+
+def _silenced(prediction: Prediction) -> Prediction:
+    if not isinstance(given := prediction.outcome, Answer):
+        return prediction
+    text = "" if isinstance(given.answer, str) else given.answer
+    outcome = replace(given, answer=text, classification=None, cited=(), justification=None, chain=())
+    return replace(prediction, outcome=outcome)
+
+
+def _unexplained(graded: Graded) -> Graded:
+    return replace(graded, ruling=replace(graded.ruling, reason=""))
+
+
+def _quoting(store: Store, texts: set[str]) -> tuple[str, ...]:
+    lines = {
+        line.strip() for text in texts for line in text.splitlines() if len(line.strip()) >= _SHORTEST_TRACE
+    }
+    traces = {form for line in lines for form in (line.encode(), to_json(line)[1:-2])}
+    paths = (path for folder in (*layout.RECORDED, *layout.GENERATED) for path in store.walk(folder))
+    return tuple(path for path in paths if (data := store.bytes_of(path)) and any(t in data for t in traces))

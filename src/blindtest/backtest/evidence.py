@@ -1,0 +1,79 @@
+"""Gathering all that a recorded run rests on."""
+
+from collections.abc import Sequence
+
+from blindtest.ledger import layout
+from blindtest.ledger.datasets import StoredDataset, StoredPanel, load_panel
+from blindtest.ledger.files import Damaged
+from blindtest.ledger.folders import lineage, read_manifest
+from blindtest.ledger.layout import RunName
+from blindtest.ledger.store import Store
+from blindtest.records.answers import Attempt, Prediction, Predictions
+from blindtest.records.manifests import JudgeManifest, StrategyManifest
+from blindtest.records.runs import Graded, Grades, Run
+from blindtest.scoring.evidence import Evidence
+
+
+class Archive:
+    """Loads runs, reading each dataset and panel only once however many runs share it."""
+
+    def __init__(self, store: Store, *known: StoredPanel) -> None:
+        self.store = store
+        self._panels = {panel.id: panel for panel in known}
+        self._datasets: dict[str, StoredDataset] = {panel.dataset.id: panel.dataset for panel in known}
+
+    def dataset(self, id: str) -> StoredDataset:
+        if id not in self._datasets:
+            self._datasets[id] = StoredDataset(self.store, id)
+        return self._datasets[id]
+
+    def panel(self, id: str) -> StoredPanel:
+        if id not in self._panels:
+            if not self.store.exists(layout.panel(id)):
+                raise Damaged(layout.panel(id), "is missing, and an attempt was made on it.")
+            self._panels[id] = load_panel(self.store, id, self._datasets)
+        return self._panels[id]
+
+    def evidence(self, id: str) -> Evidence:
+        store, name = self.store, RunName.parse(id)
+        run, attempt = store.read(layout.run(id), Run), store.read(layout.attempt(name.attempt), Attempt)
+        for path, found, expected in (
+            (layout.run(id), run.id, id),
+            (layout.attempt(name.attempt), attempt.id, name.attempt),
+        ):
+            if found != expected:
+                raise Damaged(path, f"describes {found}, which is not its folder's name.")
+        panel = self.panel(name.panel)
+        predictions = store.read(layout.predictions(name.attempt), Predictions).predictions
+        _require_one_each(layout.predictions(name.attempt), predictions, panel)
+        frozen = store.sealed(layout.folder("strategy", name.strategy))
+        store.sealed(layout.folder("judge", name.judge))
+        return Evidence(
+            run=run,
+            attempt=attempt,
+            dataset=panel.dataset.record,
+            panel=panel.record,
+            cases=panel.cases,
+            truths=panel.truths(run.truth),
+            predictions=predictions,
+            grades=self._grades(layout.grades(id), panel),
+            control=self._grades(layout.control(id), panel)
+            if layout.control(id) in store.sealed(layout.run(id))
+            else None,
+            strategy=read_manifest(store, "strategy", name.strategy, StrategyManifest),
+            lineage=lineage(store, name.strategy),
+            size_bytes=sum(file.size for file in frozen.values()),
+            judge=read_manifest(store, "judge", name.judge, JudgeManifest),
+        )
+
+    def _grades(self, path: str, panel: StoredPanel) -> tuple[Graded, ...]:
+        grades = self.store.read(path, Grades).grades
+        _require_one_each(path, grades, panel)
+        return grades
+
+
+def _require_one_each(path: str, entries: Sequence[Prediction | Graded], panel: StoredPanel) -> None:
+    if tuple(entry.case for entry in entries) != panel.record.cases:
+        raise Damaged(
+            path, f'does not hold exactly one entry for each case of panel "{panel.id}", in its order.'
+        )

@@ -1,0 +1,203 @@
+"""Recording cases, later truths and panels."""
+
+import dataclasses
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from blindtest.errors import InputError
+from blindtest.intake.cases import Batch, read_cases, read_truths
+from blindtest.intake.cohort import draw_panel
+from blindtest.intake.columns import Columns
+from blindtest.intake.masking import Masker
+from blindtest.intake.quality import count_qualities
+from blindtest.ledger import layout
+from blindtest.ledger.datasets import StoredDataset, dataset_ids, version_number
+from blindtest.ledger.local import remember_exports
+from blindtest.ledger.store import Store
+from blindtest.records.base import Record, Result, Task, check_id
+from blindtest.records.cases import Case, Cases, Dataset, Panel, Split
+from blindtest.records.truth import Resolutions, Truth
+
+PREVIEWED = 3
+_SPLITS: tuple[Split, ...] = ("dev", "holdout")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Export:
+    """Files to import, and how to read them."""
+
+    paths: Sequence[Path]
+    columns: Columns = Columns()  # noqa: RUF009 (it is frozen)
+    mask: bool | None = None
+    """None leaves it to the ledger's settings."""
+    mask_patterns: Sequence[str] = ()
+    corpora: Mapping[str, str] = field(default_factory=dict)
+    """Retrieval: each source's folder, by name."""
+    qrels: Path | None = None
+
+
+class Preview(Result):
+    case: Case
+    truth: Truth
+
+
+class Imported(Result):
+    """What an import recorded, or would record."""
+
+    dataset: str
+    task: Task
+    cases: int
+    truth: dict[str, int]
+    """Cases per quality."""
+    panels: dict[str, int]
+    """The size of each panel that it froze."""
+    mapping: dict[str, str]
+    preview: tuple[Preview, ...]
+    """The first few cases, in a dry run."""
+
+
+class Revised(Result):
+    """A new version of the truth."""
+
+    dataset: str
+    version: str
+    changed: int
+    truth: dict[str, int]
+
+
+def import_cases(
+    store: Store,
+    id: str,
+    export: Export,
+    *,
+    task: Task | None = None,
+    append: bool = False,
+    description: str = "",
+    seed: int = 0,
+    dev_share: float = 0.8,
+    dry_run: bool = False,
+) -> Imported:
+    """Record a batch of cases with truth r1, and freeze the panels of all, dev and holdout cases."""
+    with store.transaction():
+        stored = _append_to(store, check_id(id, "dataset"), append)
+        dataset = stored.record if stored else Dataset(id, task or "diagnosis", description, seed, dev_share)
+        dataset, batch = _read(store, export, dataset, stored, task)
+        store.note(*batch.notes)
+        records, panels = _records(store, dataset, stored, batch, export)
+        if not dry_run:
+            store.add(records)
+            remember_exports(store, [*export.paths, *filter(None, [export.qrels])])
+    preview = tuple(map(Preview, batch.cases[:PREVIEWED], batch.truths)) if dry_run else ()
+    sizes = {panel.id: len(panel.cases) for panel in panels}
+    return Imported(
+        id, dataset.task, len(batch.cases), count_qualities(batch.truths), sizes, batch.mapping, preview
+    )
+
+
+def add_truth(
+    store: Store, id: str, export: Export, version: str | None = None, *, dry_run: bool = False
+) -> Revised:
+    """Record a new version of the truth. Cases that the files omit keep their previous one."""
+    with store.transaction():
+        stored = StoredDataset(store, id)
+        newest = stored.version(None)
+        version = version or f"r{version_number(newest) + 1}"
+        if version_number(version) <= version_number(newest):
+            raise InputError(
+                f'Dataset "{id}" already has truth up to {newest}, and a version is never replaced. '
+                f"Use --version r{version_number(newest) + 1}."
+            )
+        previous = stored.truths(newest)
+        revision = read_truths(
+            export.paths,
+            export.columns,
+            task=stored.task,
+            cases=list(stored.cases.values()),
+            previous=previous,
+            masker=_masker(store, export),
+        )
+        store.note(*revision.notes)
+        truths = {t.case: previous[t.case] if t.case in stored.erased else t for t in revision.truths}
+        if not dry_run:
+            for batch, cases in stored.batches.items():
+                resolutions = Resolutions(version, tuple(truths[case.id] for case in cases))
+                store.add({layout.resolutions(id, batch, version): resolutions})
+            remember_exports(store, export.paths)
+    return Revised(id, version, revision.changed, count_qualities(list(truths.values())))
+
+
+def add_panel(store: Store, id: str, dataset: str, **choices: Any) -> Panel:
+    """Draw and freeze a panel. The choices are those of `draw_panel`."""
+    with store.transaction():
+        stored = StoredDataset(store, dataset)
+        cases = _without(stored.cases.values(), stored.erased)
+        panel, notes = draw_panel(id, stored.record, cases, stored.truths(stored.version(None)), **choices)
+        store.add({layout.panel(id): panel})
+        store.note(*notes)
+    return panel
+
+
+def _append_to(store: Store, id: str, append: bool) -> StoredDataset | None:
+    if append:
+        return StoredDataset(store, id)
+    if id in dataset_ids(store):
+        raise InputError(
+            f'Dataset "{id}" exists, and is never replaced. Add cases with --append, better outcomes with '
+            "`blindtest truth`, or choose another id."
+        )
+    return None
+
+
+def _read(
+    store: Store, export: Export, dataset: Dataset, stored: StoredDataset | None, task: Task | None
+) -> tuple[Dataset, Batch]:
+    batch = read_cases(
+        export.paths,
+        export.columns,
+        task=task,
+        dataset=stored.record if stored else None,
+        existing=_without(stored.cases.values(), stored.erased) if stored else (),
+        previous=stored.truths("r1") if stored else None,
+        masker=_masker(store, export),
+        seed=dataset.seed,
+        dev_share=dataset.dev_share,
+    )
+    if stored and stored.erased:  # A fresh export must not bring back what was erased.
+        kept = tuple(truth for truth in batch.truths if truth.case not in stored.erased)
+        batch = dataclasses.replace(batch, cases=tuple(_without(batch.cases, stored.erased)), truths=kept)
+    return replace(dataset, task=batch.task), batch
+
+
+def _records(
+    store: Store, dataset: Dataset, stored: StoredDataset | None, batch: Batch, export: Export
+) -> tuple[dict[str, Record], list[Panel]]:
+    """The files of a batch, by path. Old panels stay as they are, so a later batch gets new ones."""
+    if not batch.cases:
+        return {}, []
+    number = f"{int(max(stored.batches, key=int)) + 1 if stored else 1:03}"
+    cases = [*(_without(stored.cases.values(), stored.erased) if stored else ()), *batch.cases]
+    truths = (stored.truths(stored.version(None)) if stored else {}) | {t.case: t for t in batch.truths}
+    name = f"{dataset.id}-{number}" if stored else dataset.id
+    panels = [draw_panel(name, dataset, cases, truths)[0]]
+    for split in _SPLITS:
+        if any(case.split == split for case in cases):
+            panels.append(draw_panel(f"{name}-{split}", dataset, cases, truths, split=split)[0])
+        else:
+            store.note(f"No case is in {split}, so there is no panel {name}-{split}.")
+    records: dict[str, Record] = {} if stored else {layout.dataset(dataset.id): dataset}
+    records[layout.cases(dataset.id, number)] = Cases(batch.cases, tuple(path.name for path in export.paths))
+    records[layout.resolutions(dataset.id, number, "r1")] = Resolutions("r1", batch.truths)
+    return records | {layout.panel(panel.id): panel for panel in panels}, panels
+
+
+def _masker(store: Store, export: Export) -> Masker:
+    enabled = store.config.mask if export.mask is None else export.mask
+    return Masker((*store.config.mask_patterns, *export.mask_patterns), enabled)
+
+
+def _without(cases: Collection[Case], erased: Collection[str]) -> list[Case]:
+    return [case for case in cases if case.id not in erased]

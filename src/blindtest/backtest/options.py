@@ -1,0 +1,16 @@
+"""How the user wants strategies and judges to be run."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    jobs: int | None = None
+    """How many calls run at once. By default each engine chooses."""
+    sandbox: bool = True
+    allow: tuple[str, ...] = ()
+    """Requests that are granted for this command alone."""
+    max_cost: float | None = None
+    """Stop once strategies and judge together have cost this much, resumed work included."""
+    errors_as_wrong: bool = False
+    """Finish an attempt whose strategy keeps failing on some cases, and count those as wrong."""

@@ -1,0 +1,149 @@
+"""Asking a strategy about a panel, blind. Nothing here records anything."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import msgspec
+
+from blindtest.backtest.calls import Budget, Outcome, call_all
+from blindtest.backtest.catalogue import AnyEngine
+from blindtest.backtest.corpora import Corpora, locate_corpora
+from blindtest.backtest.engines import Checked, open_engine
+from blindtest.backtest.options import Options
+from blindtest.errors import Incomplete, InputError
+from blindtest.ledger import layout
+from blindtest.ledger.datasets import StoredPanel
+from blindtest.ledger.journal import Journal
+from blindtest.ledger.runs import attempt_ids
+from blindtest.ledger.store import Store
+from blindtest.records.answers import (
+    Answer,
+    Attempt,
+    Blinding,
+    Prediction,
+    Predictions,
+    Question,
+    Usage,
+    weakest,
+)
+from blindtest.runtime.engine import Component
+
+DEFAULT_DEPTH = 10
+ERASED = Answer(abstain=True)
+"""Stands for the answer to a case whose text was erased, which nobody is asked."""
+
+
+@dataclass(frozen=True)
+class Answered:
+    """One prediction for each case of a panel, in its order, and how they came about."""
+
+    predictions: tuple[Prediction, ...]
+    blinding: Blinding
+    sandbox: str | None = None
+    components: tuple[str, ...] = ()
+    corpora: dict[str, str] | None = None
+    depth: int | None = None
+
+
+@dataclass(frozen=True)
+class Sitting:
+    """A strategy that is ready to answer a panel."""
+
+    store: Store
+    panel: StoredPanel
+    engine: AnyEngine
+    options: Options
+    corpora: Corpora
+    depth: int | None
+
+    @property
+    def components(self) -> tuple[str, ...]:
+        return tuple(component.attempt for component in self.engine.surroundings.components.values())
+
+    def questions(self) -> list[Question]:
+        erased = self.panel.dataset.erased
+        return [
+            Question(id, case.input, case.source, self.depth)
+            for id, case in zip(self.panel.opaque_ids, self.panel.cases, strict=True)
+            if case.id not in erased
+        ]
+
+    def ask(self, journal: Journal[Answer] | None = None, budget: Budget | None = None) -> Outcome[Answer]:
+        """Ask every question. Those that fail stay in sight in the outcome."""
+        return call_all(self.store, self.engine, self.questions(), self.options, journal, budget)
+
+    def answer(self, journal: Journal[Answer] | None = None, budget: Budget | None = None) -> Answered:
+        """A prediction for every case, or else `Incomplete`."""
+        outcome = self.ask(journal, budget)
+        case_of = dict(zip(self.panel.opaque_ids, self.panel.record.cases, strict=True))
+        if outcome.unfinished and (outcome.stopped or not self.options.errors_as_wrong):
+            raise Incomplete(outcome.explain(case_of, "cases have no answer"))
+        stamps = outcome.journal.stamps
+        return Answered(
+            tuple(_prediction(outcome, id, case) for id, case in case_of.items()),
+            blinding=weakest(stamp.blinding for stamp in stamps) if stamps else self.engine.blinding,
+            sandbox=stamps[-1].sandbox if stamps else None,
+            components=self.components,
+            corpora=self.corpora.versions,
+            depth=self.depth,
+        )
+
+
+@contextmanager
+def sit(
+    store: Store,
+    strategy: Checked,
+    panel: StoredPanel,
+    options: Options,
+    *,
+    repeat: int | None = 1,
+    depth: int | None = None,
+    components: tuple[str, ...] | None = None,
+) -> Iterator[Sitting]:
+    """Make a strategy ready for a panel, or for a part of one.
+
+    `repeat` keys cached model replies, and None bypasses them. `components` replaces a cascade's names with
+    the attempts that it used before, as a replay needs.
+    """
+    task, names = panel.dataset.task, strategy.settings.components()
+    corpora = locate_corpora(store, panel.dataset.record, options)
+    parts = {name: _component(store, id, panel) for name, id in zip(names, components or names, strict=False)}
+    with open_engine(
+        store, strategy, task, options, repeat=repeat, corpora=corpora.folders, components=parts
+    ) as engine:
+        yield Sitting(
+            store, panel, engine, options, corpora, (depth or DEFAULT_DEPTH) if task == "retrieval" else None
+        )
+
+
+def predict(
+    store: Store, strategy: Checked, panel: StoredPanel, options: Options, depth: int | None = None
+) -> Answered:
+    with sit(store, strategy, panel, options, depth=depth) as sitting:
+        return sitting.answer()
+
+
+def _prediction(outcome: Outcome[Answer], id: str, case: str) -> Prediction:
+    if done := outcome.journal.done.get(id):
+        return Prediction(case, done.result, done.usage)
+    if error := outcome.failed.get(id):
+        return Prediction(case, error.failure, outcome.journal.wasted.get(id, Usage()))
+    return Prediction(case, ERASED)
+
+
+def _component(store: Store, name: str, panel: StoredPanel) -> Component:
+    """The attempt with this id, or else the newest one of the strategy with this id."""
+    attempts = attempt_ids(store, panel=panel.id)
+    if not (matches := [id for id in attempts if name in (id, id.partition("__")[0])]):
+        raise InputError(
+            f'The component "{name}" has no attempt on panel "{panel.id}". '
+            f"Run it first: `blindtest run {name.partition('__')[0]} --panel {panel.id}`."
+        )
+    opaque = dict(zip(panel.record.cases, panel.opaque_ids, strict=True))
+    predictions = {
+        opaque[prediction.case]: msgspec.structs.replace(prediction, case=opaque[prediction.case])
+        for prediction in store.read(layout.predictions(matches[-1]), Predictions).predictions
+        if prediction.case in opaque
+    }
+    return Component(matches[-1], store.read(layout.attempt(matches[-1]), Attempt).blinding, predictions)

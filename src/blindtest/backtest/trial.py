@@ -1,0 +1,104 @@
+"""Looking before leaping: a strategy tried on dev cases, and what a run would cost. Nothing is recorded."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+
+from blindtest.backtest.calls import Budget
+from blindtest.backtest.engines import check
+from blindtest.backtest.grade import Pool, grade, open_judge
+from blindtest.backtest.options import Options
+from blindtest.backtest.predict import Answered, sit
+from blindtest.backtest.queue import open_queue
+from blindtest.backtest.record import (
+    Entry,
+    Group,
+    Marked,
+    attempt_record,
+    contamination,
+    recorded_entry,
+    run_record,
+)
+from blindtest.backtest.run import reusable_attempt
+from blindtest.backtest.warnings import warn_of_shared_model
+from blindtest.errors import InputError
+from blindtest.ledger.folders import read_manifest
+from blindtest.ledger.store import Store
+from blindtest.records.answers import Answer, Prediction, Usage
+from blindtest.records.base import Result
+from blindtest.records.manifests import JudgeManifest, StrategyManifest
+from blindtest.scoring.evidence import Evidence
+
+_TYPICAL_ANSWER = "An answer of an ordinary length. " * 8
+
+
+class Estimate(Result):
+    """About what one strategy or judge would take. What cannot be known beforehand is null."""
+
+    name: str
+    calls: int
+    input_tokens: int | None
+    output_tokens: int | None
+    cost: float | None
+
+
+def try_strategy(store: Store, id: str, group: Group, options: Options, limit: int | None = None) -> Evidence:
+    """Answer and grade the panel's dev cases. The same `limit` always takes the same ones."""
+    ordered = sorted(zip(group.panel.opaque_ids, group.panel.cases, strict=True), key=lambda pair: pair[0])
+    if not (dev := [case for _, case in ordered if case.split == "dev"]):
+        raise InputError(f'Panel "{group.panel.id}" has no dev cases, and `try` never sees holdout ones.')
+    group = replace(group, panel=group.panel.only(dev[:limit]))
+    panel, budget = group.panel, Budget(options.max_cost)
+    strategy = check(store, "strategy", id, panel.dataset.task)
+    warn_of_shared_model(store, [strategy], group.judge)
+    with ExitStack() as stack:
+        judge = open_judge(store, group, options, stack)
+        sitting = stack.enter_context(sit(store, strategy, panel, options, depth=group.depth))
+        entry = Entry(strategy, sitting.answer(budget=budget), None, contamination(store, strategy, group))
+        queue = open_queue(store, panel, group.judge, group.truth)
+        sheet = queue.add_predictions(entry.predictions)
+        grade(store, judge, queue, options, budget=budget)
+    attempt, marked = attempt_record(store, panel, entry, {}), Marked(entry, queue.grades(sheet))
+    return Evidence(
+        run=run_record(group, attempt.id, marked, {}),
+        attempt=attempt,
+        dataset=panel.dataset.record,
+        panel=panel.record,
+        cases=panel.cases,
+        truths=panel.truths(group.truth),
+        predictions=entry.predictions,
+        grades=marked.grades.grades,
+        control=None,
+        strategy=read_manifest(store, "strategy", id, StrategyManifest),
+        lineage=[id],
+        size_bytes=sum(len(file.data) for file in strategy.folder.files.values()),
+        judge=read_manifest(store, "judge", group.judge.id, JudgeManifest),
+    )
+
+
+def estimate(
+    store: Store, ids: Sequence[str], group: Group, options: Options, *, again: bool = False
+) -> list[Estimate]:
+    """The calls and tokens that `run` would need at most, found without making a call."""
+    estimates, entries = [], []
+    with ExitStack() as stack:
+        for id in dict.fromkeys(ids):
+            strategy = check(store, "strategy", id, group.panel.dataset.task)
+            if not again and (attempt := reusable_attempt(store, strategy, group, options)):
+                estimates.append(_estimate(strategy.folder.path, 0, Usage()))
+                entries.append(recorded_entry(store, attempt, group))
+                continue
+            sitting = stack.enter_context(sit(store, strategy, group.panel, options, depth=group.depth))
+            questions = sitting.questions()
+            estimates.append(
+                _estimate(strategy.folder.path, len(questions), sitting.engine.estimate(questions))
+            )
+            stand_ins = tuple(Prediction(case.id, Answer(id + _TYPICAL_ANSWER)) for case in group.panel.cases)
+            entries.append(Entry(strategy, Answered(stand_ins, "enforced")))
+        items = Pool(store, group, entries).queue.items()
+        usage = open_judge(store, group, options, stack).estimate(items)
+    return [*estimates, _estimate(group.judge.folder.path, len(items), usage)]
+
+
+def _estimate(name: str, calls: int, usage: Usage) -> Estimate:
+    return Estimate(name, calls, usage.input_tokens, usage.output_tokens, usage.cost)

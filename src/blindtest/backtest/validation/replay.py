@@ -1,0 +1,134 @@
+"""Running deterministic strategies and judges again, to see that the frozen files give what was recorded."""
+
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import msgspec
+
+from blindtest.backtest.engines import check, open_engine
+from blindtest.backtest.evidence import Archive
+from blindtest.backtest.grade import grade
+from blindtest.backtest.options import Options
+from blindtest.backtest.predict import sit
+from blindtest.backtest.queue import Queue
+from blindtest.backtest.validation.findings import Findings, Remark
+from blindtest.backtest.validation.trust import why_attempt_is_trusted, why_run_is_trusted
+from blindtest.errors import Incomplete, InputError, some
+from blindtest.ledger import layout
+from blindtest.ledger.files import Damaged
+from blindtest.ledger.store import Store
+from blindtest.records.answers import BLINDING_LEVELS, Answer, Attempt, Failure, Predictions
+from blindtest.records.runs import Ruling, Run
+
+
+def check_replay(
+    store: Store,
+    attempts: list[str],
+    runs: list[str],
+    options: Options,
+    findings: Findings,
+    *,
+    required: bool,
+) -> None:
+    archive, options = Archive(store), replace(options, sandbox=True)
+    with TemporaryDirectory(prefix="blindtest-replay-") as scratch:
+        store.cache = Path(scratch)  # Nothing that was cached before is believed, and nothing is left behind.
+        for id in attempts:
+            with findings.about(path := layout.attempt(id)):
+                attempt = store.read(path, Attempt)
+                obstacle = why_attempt_is_trusted(store, attempt) or _replay_attempt(
+                    archive, attempt, options
+                )
+                _conclude(findings, path, obstacle)
+                if obstacle and required and attempt.blinding == "enforced":
+                    fix = "Make it reproducible here, or withdraw it from the change."
+                    raise Damaged(path, f"is stamped enforced, and was not reproduced. {obstacle}", fix)
+        for id in runs:
+            with findings.about(path := layout.run(id)):
+                obstacle = why_run_is_trusted(store, store.read(path, Run)) or _replay_run(
+                    archive, id, options
+                )
+                _conclude(findings, layout.grades(id), obstacle)
+
+
+def _conclude(findings: Findings, path: str, obstacle: str | None) -> None:
+    if obstacle:
+        findings.not_replayed.append(Remark(path, obstacle))
+    else:
+        findings.replayed.append(path)
+
+
+def _replay_attempt(archive: Archive, attempt: Attempt, options: Options) -> str | None:
+    """Raises when the answers differ. Returns what kept the strategy from giving any."""
+    store, panel, path = archive.store, archive.panel(attempt.panel), layout.predictions(attempt.id)
+    recorded = store.read(path, Predictions).predictions
+    options = replace(options, errors_as_wrong=True)
+    try:
+        strategy = check(store, "strategy", attempt.strategy)
+        with sit(
+            store, strategy, panel, options, repeat=None, depth=attempt.depth, components=attempt.components
+        ) as sitting:
+            if sitting.corpora.versions != attempt.corpora:
+                return "It cannot be replayed: the corpus has changed."
+            again = sitting.answer()
+    except (InputError, Incomplete) as error:
+        return f"It cannot be replayed here: {error}"
+    pairs = [
+        (a, b)
+        for a, b in zip(recorded, again.predictions, strict=False)
+        if a.case not in panel.dataset.erased
+    ]
+    failed = [a.case for a, b in pairs if isinstance(b.outcome, Failure) and isinstance(a.outcome, Answer)]
+    if differing := [
+        a.case for a, b in pairs if isinstance(b.outcome, Answer) and not _same(a.outcome, b.outcome)
+    ]:
+        raise Damaged(
+            path,
+            f"is not what {strategy.folder.path} answers in a sandbox, "
+            f"on {len(differing)} of {len(pairs)} cases: {some(differing)}.",
+            "Record the attempt with `blindtest run`. "
+            'A strategy whose answers vary needs "deterministic": false.',
+        )
+    if failed:
+        return f"It cannot be replayed here: the strategy fails on {some(failed)}. `blindtest try` shows why."
+    if BLINDING_LEVELS.index(attempt.blinding) < BLINDING_LEVELS.index(again.blinding):
+        problem = f"is stamped {attempt.blinding}, but running it earns only {again.blinding}."
+        raise Damaged(layout.attempt(attempt.id), problem, "Record the attempt with `blindtest run`.")
+    return None
+
+
+def _same(recorded: Answer | Failure, again: Answer) -> bool:
+    """The last digits of a confidence may differ from one processor to the next."""
+    if isinstance(recorded, Failure) or recorded.confidence is None or again.confidence is None:
+        return recorded == again
+    close = abs(recorded.confidence - again.confidence) < 1e-6
+    return close and recorded == msgspec.structs.replace(again, confidence=recorded.confidence)
+
+
+def _replay_run(archive: Archive, id: str, options: Options) -> str | None:
+    store, evidence = archive.store, archive.evidence(id)
+    panel = archive.panel(evidence.panel.id)
+    queue = Queue(panel, evidence.run.truth)
+    sheets = {layout.grades(id): (evidence.grades, queue.add_predictions(evidence.predictions))}
+    if evidence.control is not None:
+        sheets[layout.control(id)] = (evidence.control, queue.add_parrot())
+    try:
+        judge = check(store, "judge", evidence.run.judge)
+        with open_engine(store, judge, panel.dataset.task, options, repeat=None) as engine:
+            grade(store, engine, queue, options)
+    except (InputError, Incomplete) as error:
+        return f"It cannot be replayed here: {error}"
+    for path, (recorded, sheet) in sheets.items():
+        pairs = zip(recorded, queue.grades(sheet).grades, strict=True)
+        differing = [a.case for a, b in pairs if _decision(a.ruling) != _decision(b.ruling)]
+        if differing := [case for case in differing if case not in panel.dataset.erased]:
+            problem = f"is not how {judge.folder.path} grades these answers: {some(differing)}."
+            raise Damaged(
+                path, problem, "Restore the judge's grades, and use `blindtest override` to disagree."
+            )
+    return None
+
+
+def _decision(ruling: Ruling) -> Ruling:
+    return msgspec.structs.replace(ruling, reason="")

@@ -1,0 +1,73 @@
+"""What is new and rests on somebody's word, listed for the reviewer."""
+
+from collections.abc import Collection
+
+from blindtest.backtest.engines import Checked, check
+from blindtest.backtest.validation.findings import Findings, Remark
+from blindtest.errors import InputError
+from blindtest.ledger import layout
+from blindtest.ledger.store import Store
+from blindtest.records.answers import Attempt
+from blindtest.records.events import Erasure, Event, Override, Retraction
+from blindtest.records.runs import Run
+
+
+def list_trust(
+    store: Store, old: Collection[str], attempts: list[str], runs: list[str], findings: Findings
+) -> None:
+    for id in attempts:
+        with findings.about(path := layout.attempt(id)):
+            attempt = store.read(path, Attempt)
+            if reason := why_attempt_is_trusted(store, attempt):
+                findings.on_trust.append(Remark(path, reason))
+            elif attempt.blinding == "unenforced":
+                findings.on_trust.append(Remark(path, "It is unenforced: the strategy ran with no sandbox."))
+    for id in runs:
+        with findings.about(path := layout.run(id)):
+            if reason := why_run_is_trusted(store, store.read(path, Run)):
+                findings.on_trust.append(Remark(layout.grades(id), reason))
+    for path in store.event_paths():
+        if path not in old:
+            with findings.about(path):
+                findings.on_trust.append(Remark(path, _describe(store.read_event(path))))
+    for path in store.walk("datasets"):
+        if path not in old and path.rpartition("/")[2].startswith("resolutions-"):
+            findings.on_trust.append(Remark(path, "New truth, which only its source can vouch for."))
+
+
+def why_attempt_is_trusted(store: Store, attempt: Attempt) -> str | None:
+    """Why an attempt cannot be replayed, when its records alone show that."""
+    if attempt.blinding == "attested" and not attempt.components:
+        return "It is attested: the predictions were made elsewhere, and cannot be replayed."
+    return _unrepeatable(store, "strategy", attempt.strategy)
+
+
+def why_run_is_trusted(store: Store, run: Run) -> str | None:
+    if run.supplied:
+        return "The grades were supplied with the answers, and cannot be replayed."
+    return _unrepeatable(store, "judge", run.judge)
+
+
+def _unrepeatable(store: Store, role: layout.Role, id: str) -> str | None:
+    try:
+        checked: Checked = check(store, role, id)
+    except InputError as error:
+        return f"It cannot be replayed here: {error}"
+    if checked.external:
+        return f"It cannot be replayed: the {role} is external."
+    return (
+        None if checked.settings.deterministic else f"It cannot be replayed: the {role} is not deterministic."
+    )
+
+
+def _describe(event: Event) -> str:
+    match event:
+        case Override():
+            what = f'An override of "{event.case}" in {event.run} to {event.grade}'
+        case Retraction():
+            what = f"A retraction of {event.run}"
+        case Erasure():
+            what = f'An erasure of "{event.case}"'
+        case _:
+            what = f"A {type(event).__name__.lower()} event"
+    return f"{what}, by {event.who}{f': {event.why}' if event.why else '.'}"

@@ -1,0 +1,57 @@
+"""What the user should hear before trusting a result. None of it stops the work."""
+
+from collections.abc import Sequence
+
+from blindtest.backtest.engines import Checked
+from blindtest.ledger.datasets import StoredPanel
+from blindtest.ledger.store import Store
+from blindtest.records.answers import Answer, Prediction
+from blindtest.records.events import Justification
+from blindtest.records.truth import Truth
+from blindtest.text import normalise
+
+SUSPICIOUS_SHARE = 0.95
+
+
+def justified(store: Store, dataset: str) -> set[tuple[str, str]]:
+    return {(e.case, e.term) for e in store.live(Justification).values() if e.dataset == dataset}
+
+
+def warn_of_leaks(store: Store, panel: StoredPanel) -> None:
+    from blindtest.intake.audit.leaks import unjustified
+
+    dataset = panel.dataset
+    truths = dataset.truths(dataset.version(None))
+    words, harmless = store.config.outcome_words, justified(store, dataset.id)
+    if count := unjustified(dataset.record, panel.cases, truths, outcome_words=words, justified=harmless):
+        store.note(
+            f'{count:,} possible leak(s) of the outcome stand unjustified on panel "{panel.id}". '
+            f"See `blindtest audit {dataset.id}`."
+        )
+
+
+def warn_of_shared_model(store: Store, strategies: Sequence[Checked], judge: Checked) -> None:
+    model = judge.settings.model_name()
+    for strategy in strategies:
+        if model and strategy.settings.model_name() == model:
+            store.note(
+                f'Warning: {strategy.folder.path} and {judge.folder.path} use the same model, "{model}". '
+                "Models favour their own answers, so prefer a judge from another family."
+            )
+
+
+def warn_if_answers_are_truth(
+    store: Store, predictions: Sequence[Prediction], truths: Sequence[Truth]
+) -> None:
+    pairs = [(p.outcome, truth) for p, truth in zip(predictions, truths, strict=True) if truth.answers]
+    same = sum(
+        isinstance(given, Answer)
+        and isinstance(given.answer, str)
+        and normalise(given.answer) in map(normalise, truth.answers)
+        for given, truth in pairs
+    )
+    if pairs and same >= SUSPICIOUS_SHARE * len(pairs):
+        store.note(
+            f"Warning: {same} of {len(pairs)} answers are simply the truth. If the wrong column was taken, "
+            "`blindtest retract` this run and name the right one with --answer."
+        )

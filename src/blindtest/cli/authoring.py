@@ -1,0 +1,129 @@
+"""`new`, `try` and `freeze`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+import click
+
+from blindtest.cli.app import cli
+from blindtest.cli.common import (
+    PATH,
+    emit,
+    engine_options,
+    exit_if,
+    group_options,
+    json_option,
+    ledger,
+    store,
+)
+
+if TYPE_CHECKING:
+    from blindtest.backtest.options import Options
+
+
+def _settings(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, object]:
+    import msgspec
+
+    settings: dict[str, object] = {}
+    for pair in pairs:
+        key, equals, value = pair.partition("=")
+        if not (key and equals):
+            raise click.BadParameter(f'"{pair}" is not KEY=VALUE, such as timeout=30.')
+        try:
+            settings[key] = msgspec.json.decode(value)
+        except msgspec.DecodeError:
+            settings[key] = value
+    return settings
+
+
+@cli.command()
+@click.argument("role", type=click.Choice(["strategy", "judge"]))
+@click.argument("id")
+@click.option(
+    "--engine",
+    metavar="NAME",
+    help="A strategy's: python, command, search, llm, http, flowchart, cascade, fixture or external. "
+    "A judge's: label, reference, ranking, llm, command or external.",
+)
+@click.option("--title", help="What the board may call it.")
+@click.option("--kind", help="A free label, such as runbook.")
+@click.option("--forked-from", metavar="ID", help="Start from a copy of this one, and record the descent.")
+@click.option(
+    "--knowledge", multiple=True, type=PATH, help="A file or folder to copy into knowledge/. Repeatable."
+)
+@click.option(
+    "--set",
+    "settings",
+    multiple=True,
+    metavar="KEY=VALUE",
+    callback=_settings,
+    help="An engine setting. The value is read as JSON, else as text. Repeatable.",
+)
+@json_option
+def new(role: Literal["strategy", "judge"], id: str, as_json: bool, **flags: Any) -> None:
+    """Write a strategy or a judge that runs as it is.
+
+    Whatever your settings ask for (a mount, a variable, a key for a host) is granted to it on this machine.
+    """
+    opened = ledger()
+    folder = opened.new(role, id, **flags)
+    files = sorted(entry.name + "/" * entry.is_dir() for entry in folder.iterdir())
+    path = folder.relative_to(opened.root).as_posix()
+    use = (
+        f"blindtest try {id} --panel PANEL"
+        if role == "strategy"
+        else f"blindtest regrade --panel PANEL --judge {id}"
+    )
+    emit({"path": path, "files": files}, as_json, [f"Wrote {path}: {', '.join(files)}. Next: {use}"])
+
+
+@cli.command("try")
+@click.argument("strategy")
+@group_options
+@click.option(
+    "--limit", type=click.IntRange(1), metavar="N", help="Only this many cases, always the same ones."
+)
+@click.option(
+    "--fail-under", type=click.FloatRange(0, 1), metavar="X", help="Exit 1 when raw accuracy is lower."
+)
+@engine_options
+@json_option
+def try_(
+    strategy: str,
+    panel: str,
+    judge: str | None,
+    truth: str | None,
+    limit: int | None,
+    fail_under: float | None,
+    options: Options,
+    as_json: bool,
+) -> None:
+    """Score a strategy on dev cases. Nothing is recorded or frozen."""
+    from blindtest.backtest.run import load_group
+    from blindtest.backtest.trial import try_strategy
+    from blindtest.report.runs import summarise, trial_blocks
+
+    opened = store()
+    summary = summarise(
+        opened, try_strategy(opened, strategy, load_group(opened, panel, judge, truth), options, limit)
+    )
+    emit(summary.as_json(), as_json, trial_blocks(summary))
+    if failed := fail_under is not None and summary.card.raw_accuracy < fail_under:
+        opened.note(f"Raw accuracy {summary.card.raw_accuracy:g} is under {fail_under:g}.")
+    exit_if(failed)
+
+
+@cli.command()
+@click.argument("path", type=PATH)
+@json_option
+def freeze(path: Path, as_json: bool) -> None:
+    """Freeze a strategy or judge now, as its first run would.
+
+    PATH is strategies/ID or judges/ID.
+    """
+    from blindtest.backtest.authoring import freeze_path
+
+    frozen = freeze_path(store(), path)
+    emit({"path": frozen}, as_json, [f"{frozen} is frozen."])

@@ -1,0 +1,121 @@
+"""What commands share: the ledger, the usual options, and printing."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from blindtest.api import Ledger
+    from blindtest.ledger.store import Store
+    from blindtest.ledger.watcher import Watcher
+    from blindtest.report.document import Block
+
+Command = Callable[..., None]
+
+PATH = click.Path(path_type=Path)
+
+
+def stack(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    """Several options as one decorator, in the order in which help lists them."""
+    return lambda command: functools.reduce(lambda inner, outer: outer(inner), reversed(decorators), command)
+
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+reason_option = click.option("--reason", required=True, help="Why, for whoever reads the ledger later.")
+panel_option = click.option("--panel", required=True, metavar="ID", help="The panel of cases.")
+group_options = stack(
+    panel_option,
+    click.option("--judge", metavar="ID", help="By default, the offline judge that fits the task."),
+    click.option("--truth", metavar="VERSION", help="By default, the newest."),
+)
+file_options = stack(
+    click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
+    click.option("--encoding", metavar="NAME", help="The file's encoding, when the guess is wrong."),
+)
+allow_option = click.option(
+    "--allow",
+    multiple=True,
+    metavar="REQUEST",
+    help="Grant what a manifest asks, such as env:NAME, this once.",
+)
+
+
+def engine_options(command: Command) -> Command:
+    """The flags that say how engines run. The command gets them as one `options` argument."""
+
+    @click.option("--jobs", type=click.IntRange(1, 1024), metavar="N", help="How many calls run at once.")
+    @click.option(
+        "--no-sandbox", is_flag=True, help="Run the user's code unconfined, and stamp it unenforced."
+    )
+    @allow_option
+    @click.option("--max-cost", type=click.FloatRange(0), metavar="X", help="Stop cleanly at this cost.")
+    @functools.wraps(command)
+    def with_options(
+        *, jobs: int | None, no_sandbox: bool, allow: tuple[str, ...], max_cost: float | None, **rest: Any
+    ) -> None:
+        from blindtest.backtest.options import Options
+
+        command(options=Options(jobs=jobs, sandbox=not no_sandbox, allow=allow, max_cost=max_cost), **rest)
+
+    return with_options
+
+
+def start_folder() -> Path:
+    folder: Path = click.get_current_context().find_root().params["folder"]
+    return folder
+
+
+def watcher() -> Watcher:
+    """The one watcher of this command, which prints the `git add` line when the command ends."""
+    from blindtest.report.console import Console
+
+    context = click.get_current_context().find_root()
+    if context.obj is None:
+        context.obj = Console()
+        context.call_on_close(context.obj.close)
+    console: Console = context.obj
+    return console
+
+
+def ledger() -> Ledger:
+    from blindtest.api import Ledger
+
+    return Ledger(start_folder(), watcher=watcher())
+
+
+def store() -> Store:
+    """The ledger's files, for the commands that `Ledger` does not offer."""
+    from blindtest.ledger.store import open_store
+
+    return open_store(start_folder(), watcher())
+
+
+def emit(result: object, as_json: bool, blocks: Iterable[Block], *, markdown: bool = False) -> None:
+    """Print a result to stdout: as JSON, or else as the blocks that describe it."""
+    from blindtest.records.base import to_json
+    from blindtest.report.document import to_markdown, to_terminal
+    from blindtest.text import printable
+
+    if as_json:
+        text = to_json(result).decode()
+        click.echo(text if printable(text) == text else _escaped(text), nl=False)
+    else:
+        click.echo(to_markdown(blocks) if markdown else to_terminal(blocks))
+
+
+def exit_if(failed: object) -> None:
+    """End with the code for a check or gate that did not pass."""
+    if failed:
+        raise click.exceptions.Exit(1)
+
+
+def _escaped(text: str) -> str:
+    """The same JSON in ASCII, so that no control or direction character reaches a terminal."""
+    import json
+
+    return json.dumps(json.loads(text), indent=2) + "\n"

@@ -1,0 +1,74 @@
+"""`board`, `compare` and `validate`."""
+
+from typing import Any, Literal
+
+import click
+
+from blindtest.cli.app import cli
+from blindtest.cli.common import allow_option, emit, exit_if, json_option, ledger
+
+
+@cli.command()
+@click.option(
+    "--rank-by",
+    type=click.Choice(["raw", "gradable"]),
+    help="The order to print. The files keep the one in blindtest.toml.",
+)
+@json_option
+def board(rank_by: Literal["raw", "gradable"] | None, as_json: bool) -> None:
+    """Rebuild the generated files, and print the leaderboard.
+
+    This also settles a merge conflict in them.
+    """
+    from blindtest.report.boards import board_blocks
+
+    result = ledger().board(rank_by=rank_by)
+    emit(result, as_json, board_blocks(result.groups))
+
+
+@cli.command()
+@click.argument("a", metavar="RUN_A")
+@click.argument("b", metavar="RUN_B")
+@click.option("--rule", metavar="NAME", help="Only the cases of this label or tag.")
+@click.option("--fail-if-worse", is_flag=True, help="Exit 1 when A is significantly worse than B.")
+@json_option
+def compare(a: str, b: str, rule: str | None, fail_if_worse: bool, as_json: bool) -> None:
+    """Pair two runs by case, and test whether they differ.
+
+    A is the candidate and B what it is held against: `better` counts the cases where A beats B.
+    """
+    from blindtest.errors import CheckFailed
+    from blindtest.report.boards import comparison_blocks
+
+    opened = ledger()
+    comparison = opened.compare(a, b, rule=rule)
+    emit(comparison, as_json, comparison_blocks(comparison))
+    for run in (comparison.a, comparison.b) if fail_if_worse else ():
+        if opened.scorecard(run).failures:
+            raise CheckFailed(f"{run} counts errors as wrong, so it cannot feed a gate. Run it --again.")
+    exit_if(fail_if_worse and comparison.significant and comparison.difference < 0)
+
+
+@cli.command()
+@click.option(
+    "--base", metavar="REF", help="Also require that nothing recorded at the merge base has changed."
+)
+@click.option(
+    "--replay", is_flag=True, help="Run deterministic strategies and judges again; with --base, the new ones."
+)
+@click.option(
+    "--require-replay", is_flag=True, help="Replay, and fail an enforced attempt that is not reproduced."
+)
+@allow_option
+@json_option
+def validate(allow: tuple[str, ...], as_json: bool, **flags: Any) -> None:
+    """Check schemas, hashes, references and scores. It writes nothing.
+
+    Without --replay it executes nothing from the ledger.
+    """
+    from blindtest.backtest.options import Options
+    from blindtest.report.checks import validation_blocks
+
+    validation = ledger().validate(options=Options(allow=allow), **flags)
+    emit(validation, as_json, validation_blocks(validation))
+    exit_if(not validation.ok)

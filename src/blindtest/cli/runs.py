@@ -1,0 +1,144 @@
+"""`run`, `pack`, `submit` and `regrade`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from blindtest.cli.app import cli
+from blindtest.cli.common import (
+    PATH,
+    emit,
+    engine_options,
+    file_options,
+    group_options,
+    json_option,
+    ledger,
+    store,
+)
+
+if TYPE_CHECKING:
+    from blindtest.backtest.options import Options
+    from blindtest.records.scores import Scorecard
+
+
+@cli.command()
+@click.argument("strategies", nargs=-1, required=True, metavar="STRATEGY...")
+@group_options
+@click.option("--again", is_flag=True, help="Make a new attempt, and do not reuse the newest.")
+@click.option(
+    "--errors-as-wrong", is_flag=True, help="Count the cases that keep failing as wrong. It is stamped."
+)
+@click.option("--dry-run", is_flag=True, help="Show the calls, tokens and cost to expect, and make no call.")
+@engine_options
+@json_option
+def run(
+    strategies: tuple[str, ...],
+    again: bool,
+    errors_as_wrong: bool,
+    dry_run: bool,
+    options: Options,
+    as_json: bool,
+    **group: Any,
+) -> None:
+    """Run strategies blind, grade their answers, and record the runs.
+
+    Work that is interrupted or fails is kept, and the same command does the rest.
+    """
+    from dataclasses import replace
+
+    options = replace(options, errors_as_wrong=errors_as_wrong)
+    if dry_run:
+        from blindtest.backtest.run import load_group
+        from blindtest.backtest.trial import estimate
+        from blindtest.report.estimates import estimate_blocks
+
+        opened = store()
+        estimates = estimate(opened, strategies, load_group(opened, **group), options, again=again)
+        emit({"estimates": estimates}, as_json, estimate_blocks(estimates))
+    else:
+        _print_runs(ledger().run(strategies, again=again, options=options, **group), as_json)
+
+
+@cli.command()
+@click.argument("folder", type=PATH, metavar="DIR")
+@click.option("--panel", required=True, metavar="ID", help="The panel of cases.")
+@click.option("--strategy", metavar="ID", help="Include this strategy's prompt and knowledge.")
+@click.option("--judge", metavar="ID", help="Pack the answers that wait for this external judge instead.")
+@click.option("--truth", metavar="VERSION", help="With --judge. By default, the newest.")
+@json_option
+def pack(
+    folder: Path, panel: str, strategy: str | None, judge: str | None, truth: str | None, as_json: bool
+) -> None:
+    """Write a blind folder for a person or an outside agent to answer or grade."""
+    from blindtest.backtest.pack import pack_cases, pack_queue
+    from blindtest.backtest.run import load_group
+    from blindtest.ledger.datasets import load_panel
+
+    opened = store()
+    if judge is None:
+        count = pack_cases(opened, folder, load_panel(opened, panel), strategy)
+        back = f"blindtest submit {strategy or 'STRATEGY'} {folder / 'answers.csv'} --panel {panel}"
+    elif strategy is None:
+        group = load_group(opened, panel, judge, truth)
+        count = pack_queue(opened, folder, group)
+        back = f"blindtest regrade --panel {panel} --judge {judge} --truth {group.truth}"
+        back += f" --grades {folder / 'grades.csv'}"
+    else:
+        raise click.UsageError(
+            "Give --strategy or --judge, not both: graders must not know whose answers they see."
+        )
+    emit(
+        {"path": str(folder), "n": count},
+        as_json,
+        [f"Packed {count:,} in {folder}. To take the result back: {back}"],
+    )
+
+
+@cli.command()
+@click.argument("strategy")
+@click.argument("file", type=PATH)
+@group_options
+@click.option("--id", metavar="COL", help="The column of case ids or opaque names. By default, case.")
+@click.option("--answer", metavar="COL", help="The column of answers. By default, answer.")
+@click.option(
+    "--grades", type=PATH, metavar="FILE", help="Grades made elsewhere too: columns case and grade."
+)
+@click.option("--select", metavar="NAME", help="The epoch, prompt or provider to take from a log of several.")
+@click.option("--again", is_flag=True, help="Record a new attempt even if it repeats the newest.")
+@file_options
+@engine_options
+@json_option
+def submit(strategy: str, file: Path, as_json: bool, **flags: Any) -> None:
+    """Record answers that were made elsewhere, as attested.
+
+    FILE is a table, a TREC run, or a log of Inspect or promptfoo. A new STRATEGY is made as external.
+    """
+    _print_runs([ledger().submit(strategy, file, **flags)], as_json)
+
+
+@cli.command()
+@group_options
+@click.option("--grades", type=PATH, metavar="FILE", help="What outside graders made of `pack --judge`.")
+@engine_options
+@json_option
+def regrade(as_json: bool, **flags: Any) -> None:
+    """Take recorded answers to another judge or truth. No strategy runs."""
+    if cards := ledger().regrade(**flags):
+        _print_runs(cards, as_json)
+    else:
+        emit(
+            {"runs": []},
+            as_json,
+            ["Every attempt on this panel already has a run under this judge and truth."],
+        )
+
+
+def _print_runs(cards: Sequence[Scorecard], as_json: bool) -> None:
+    from blindtest.backtest.board import stored_board
+    from blindtest.report.boards import recorded_blocks
+
+    emit({"runs": cards}, as_json, () if as_json else recorded_blocks(cards, stored_board(store())))

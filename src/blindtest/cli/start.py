@@ -1,0 +1,33 @@
+"""`demo` and `init`."""
+
+from pathlib import Path
+
+import click
+
+from blindtest.cli.app import cli
+from blindtest.cli.common import PATH, emit, exit_if, json_option, start_folder, watcher
+
+
+@cli.command()
+@click.argument("folder", type=PATH, required=False, metavar="[DIR]")
+@json_option
+def demo(folder: Path | None, as_json: bool) -> None:
+    """Build a ledger from bundled, model-written cases, and show its boards.
+
+    DIR is demo-ledger unless you name another. An earlier demo there is brought up to date.
+    """
+    from blindtest.demo import build, demo_blocks
+
+    result = build(folder or start_folder() / "demo-ledger")
+    emit(result.board, as_json, demo_blocks(result))
+    exit_if(not result.validation.ok)
+
+
+@cli.command()
+@click.argument("folder", type=PATH, required=False, metavar="[DIR]")
+def init(folder: Path | None) -> None:
+    """Start a ledger, with the default judges and a CI workflow."""
+    from blindtest.api import Ledger
+
+    ledger = Ledger.init(folder or start_folder(), watcher=watcher())
+    emit(None, False, [f"Started a ledger in {ledger.root}. Next: blindtest import FILE --dataset ID"])

@@ -1,0 +1,164 @@
+"""Reading datasets, their truth versions and their panels."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+from blindtest.errors import InputError, some, suggest
+from blindtest.ledger import layout
+from blindtest.ledger.files import Damaged
+from blindtest.ledger.store import Store
+from blindtest.records.base import Pins, opaque_id
+from blindtest.records.cases import Case, Cases, Dataset, Panel
+from blindtest.records.events import Erasure
+from blindtest.records.truth import Resolutions, Truth
+
+
+def dataset_ids(store: Store) -> list[str]:
+    return [id for id in store.names("datasets") if store.exists(layout.dataset(id))]
+
+
+def panel_ids(store: Store) -> list[str]:
+    return [name.removesuffix(".json") for name in store.names("panels") if name.endswith(".json")]
+
+
+def version_number(version: str) -> int:
+    if not re.fullmatch(r"r[1-9][0-9]{0,5}", version):
+        raise InputError(f'"{version}" is not a truth version. Versions are r1, r2, r3 and so on.')
+    return int(version[1:])
+
+
+class StoredDataset:
+    """A dataset with all its batches. Each file is read when it is first needed, and once."""
+
+    def __init__(self, store: Store, id: str) -> None:
+        if id not in (known := dataset_ids(store)):
+            raise InputError(f'There is no dataset "{id}". {suggest(id, known)}')
+        self.store = store
+        self.record = store.read(layout.dataset(id), Dataset)
+        self.id, self.task = id, self.record.task
+        self._truths: dict[str, dict[str, Truth]] = {}
+
+    @cached_property
+    def batches(self) -> dict[str, tuple[Case, ...]]:
+        return {batch: self.store.read(layout.cases(self.id, batch), Cases).cases for batch in self._versions}
+
+    @cached_property
+    def cases(self) -> dict[str, Case]:
+        return {case.id: case for batch in self.batches.values() for case in batch}
+
+    @cached_property
+    def erased(self) -> frozenset[str]:
+        return frozenset(e.case for e in self.store.live(Erasure).values() if e.dataset == self.id)
+
+    @cached_property
+    def _versions(self) -> dict[str, list[str]]:
+        """The truth versions that each batch has a file for, oldest first."""
+        found = {}
+        for batch in self.store.names(f"datasets/{self.id}"):
+            if batch.isdecimal() and self.store.exists(layout.cases(self.id, batch)):
+                names = "/".join(self.store.names(f"datasets/{self.id}/{batch}"))
+                versions = re.findall(r"resolutions-(r[1-9][0-9]{0,5})\.json", names)
+                found[batch] = sorted({"r1", *versions}, key=version_number)
+        return found
+
+    @property
+    def versions(self) -> list[str]:
+        return sorted({v for versions in self._versions.values() for v in versions}, key=version_number)
+
+    def version(self, wanted: str | None) -> str:
+        """The truth version that was asked for, or else the newest."""
+        if wanted is not None and wanted not in self.versions:
+            raise InputError(
+                f'Dataset "{self.id}" has no truth "{wanted}", only {some(self.versions)}. '
+                "Add one with `blindtest truth`."
+            )
+        return wanted or self.versions[-1]
+
+    def truth_file(self, batch: str, version: str) -> str:
+        """A batch that was appended after a version was made has only its older truth."""
+        available = [v for v in self._versions[batch] if version_number(v) <= version_number(version)]
+        return layout.resolutions(self.id, batch, available[-1])
+
+    def truths(self, version: str) -> dict[str, Truth]:
+        """Every case's truth at a version."""
+        if version not in self._truths:
+            found: dict[str, Truth] = {}
+            for batch, cases in self.batches.items():
+                path = self.truth_file(batch, version)
+                truths = self.store.read(path, Resolutions).truths
+                if [truth.case for truth in truths] != [case.id for case in cases]:
+                    raise Damaged(path, "does not hold exactly one truth for each case of its batch.")
+                found.update((truth.case, truth) for truth in truths)
+            self._truths[version] = found
+        return self._truths[version]
+
+    def case(self, id: str) -> Case:
+        if id not in self.cases:
+            raise InputError(f'Dataset "{self.id}" has no case "{id}". {suggest(id, self.cases)}')
+        return self.cases[id]
+
+
+@dataclass(frozen=True)
+class StoredPanel:
+    """A panel with its cases, in the panel's order."""
+
+    record: Panel
+    dataset: StoredDataset
+    cases: tuple[Case, ...]
+
+    @property
+    def id(self) -> str:
+        return self.record.id
+
+    def truths(self, version: str) -> list[Truth]:
+        truths = self.dataset.truths(version)
+        return [truths[case.id] for case in self.cases]
+
+    def only(self, cases: list[Case]) -> "StoredPanel":
+        """A part of the panel, for work that is not recorded."""
+        return StoredPanel(
+            Panel(self.id, self.dataset.id, tuple(c.id for c in cases)), self.dataset, (*cases,)
+        )
+
+    @cached_property
+    def opaque_ids(self) -> list[str]:
+        """Each case's name as a strategy sees it, which tells nothing that its input does not."""
+        seen: Counter[str] = Counter()
+        names = []
+        for case in self.cases:
+            name = opaque_id(case.input, case.source)
+            names.append(opaque_id(name, seen[name]) if name in seen else name)
+            seen[name] += 1
+        return names
+
+    @cached_property
+    def _batches(self) -> list[str]:
+        wanted = set(self.record.cases)
+        return [name for name, cases in self.dataset.batches.items() if any(c.id in wanted for c in cases)]
+
+    def pins(self) -> Pins:
+        """What an attempt on this panel rests on."""
+        dataset = self.dataset.id
+        batches = [layout.cases(dataset, batch) for batch in self._batches]
+        return self.dataset.store.pins(layout.panel(self.id), layout.dataset(dataset), *batches)
+
+    def truth_pins(self, version: str) -> Pins:
+        return self.dataset.store.pins(*(self.dataset.truth_file(batch, version) for batch in self._batches))
+
+
+def load_panel(store: Store, id: str, datasets: dict[str, StoredDataset] | None = None) -> StoredPanel:
+    """Read a panel. `datasets` keeps those already read, for a caller that loads several panels."""
+    if id not in (known := panel_ids(store)):
+        raise InputError(f'There is no panel "{id}". {suggest(id, known)}')
+    record = store.read(layout.panel(id), Panel)
+    datasets = {} if datasets is None else datasets
+    if record.dataset not in datasets:
+        if not store.exists(layout.dataset(record.dataset)):
+            raise Damaged(layout.dataset(record.dataset), f'is missing, and panel "{id}" is drawn from it.')
+        datasets[record.dataset] = StoredDataset(store, record.dataset)
+    dataset = datasets[record.dataset]
+    if unknown := [case for case in record.cases if case not in dataset.cases]:
+        raise Damaged(layout.panel(id), f"names cases that its dataset lacks: {some(unknown)}.")
+    return StoredPanel(record, dataset, tuple(dataset.cases[case] for case in record.cases))

@@ -1,0 +1,52 @@
+"""The few questions that are put to git. Nothing here commits."""
+
+import os
+import subprocess
+from pathlib import Path
+
+from blindtest.errors import InputError
+
+
+def git(folder: Path, *words: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+    """Run git in a folder. The caller reads the exit code."""
+    try:
+        return subprocess.run(
+            ["git", "-c", "core.fsmonitor=false", *words],
+            cwd=folder,
+            input=stdin,
+            capture_output=True,
+            env=os.environ | {"GIT_OPTIONAL_LOCKS": "0"},
+            check=False,
+        )
+    except FileNotFoundError:
+        raise InputError("git was not found. Install it: a ledger lives in a git repository.") from None
+
+
+def ask(folder: Path, *words: str) -> str | None:
+    """What git prints, or None when it fails."""
+    done = git(folder, *words)
+    return os.fsdecode(done.stdout).rstrip("\n") if done.returncode == 0 else None
+
+
+def repository(folder: Path) -> tuple[Path, ...]:
+    """The work tree that holds a folder, then its git folders. Empty outside a repository."""
+    found = ask(folder, "rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir") or ""
+    return tuple(dict.fromkeys((folder / line).resolve() for line in found.splitlines()))
+
+
+def ignored(folder: Path, paths: list[str]) -> set[str]:
+    """Those of the paths that git would not carry."""
+    listed = b"".join(os.fsencode(path) + b"\0" for path in paths)
+    return set(_split(git(folder, "check-ignore", "-z", "--stdin", stdin=listed).stdout))
+
+
+def tracked(folder: Path, *paths: str) -> list[str]:
+    return _split(git(folder, "ls-files", "-z", "--", *paths).stdout)
+
+
+def author(folder: Path) -> str:
+    return ask(folder, "config", "user.name") or os.environ.get("GIT_AUTHOR_NAME") or "unknown"
+
+
+def _split(output: bytes) -> list[str]:
+    return [os.fsdecode(path) for path in output.split(b"\0") if path]

@@ -1,0 +1,74 @@
+"""Which record type each file of a ledger holds, and the JSON Schemas generated from those types."""
+
+import re
+from typing import Any, get_args
+
+import msgspec
+
+from blindtest.records import checks, decisions, events, parity
+from blindtest.records.answers import Attempt, Predictions
+from blindtest.records.base import to_json
+from blindtest.records.cases import Cases, Dataset, Panel
+from blindtest.records.manifests import JudgeManifest, Seal, StrategyManifest
+from blindtest.records.runs import Grades, Run
+from blindtest.records.scores import Leaderboard, Scorecard
+from blindtest.records.truth import Resolutions
+
+AnyEvent = (
+    events.Override
+    | events.Retraction
+    | events.Erasure
+    | events.Justification
+    | checks.Sample
+    | checks.Label
+    | checks.Calibration
+    | checks.Consistency
+    | decisions.Triage
+    | decisions.Amendment
+    | decisions.Look
+    | decisions.Thresholds
+    | parity.Baseline
+)
+EVENT_TYPES: dict[str, type[events.Event]] = {kind.__name__.lower(): kind for kind in get_args(AnyEvent)}
+
+_ATTEMPT = r"[^/]+__[^/]+__[1-9][0-9]*"
+_RUN = rf"{_ATTEMPT}__[^/]+__r[1-9][0-9]*"
+
+KINDS: dict[str, tuple[str, Any]] = {
+    "dataset": (r"datasets/[^/]+/dataset\.json", Dataset),
+    "cases": (r"datasets/[^/]+/[0-9]{3,}/cases\.json", Cases),
+    "resolutions": (r"datasets/[^/]+/[0-9]{3,}/resolutions-r[1-9][0-9]*\.json", Resolutions),
+    "panel": (r"panels/[^/]+\.json", Panel),
+    "strategy": (r"strategies/[^/]+/strategy\.json", StrategyManifest),
+    "judge": (r"judges/[^/]+/judge\.json", JudgeManifest),
+    "attempt": (rf"attempts/{_ATTEMPT}/attempt\.json", Attempt),
+    "predictions": (rf"attempts/{_ATTEMPT}/predictions\.json", Predictions),
+    "run": (rf"runs/{_RUN}/run\.json", Run),
+    "grades": (rf"runs/{_RUN}/(grades|control)\.json", Grades),
+    "scorecard": (rf"runs/{_RUN}/scorecard\.json", Scorecard),
+    "event": (r"events/[a-z]+/[0-9a-f]{64}\.json", AnyEvent),
+    "seal": (r"seals/.+\.json", Seal),
+    "leaderboard": (r"scoreboard/leaderboard\.json", Leaderboard),
+}
+
+
+def type_of(path: str) -> Any:
+    """The record type that belongs at this path, or None."""
+    return next((kind for pattern, kind in KINDS.values() if re.fullmatch(pattern, path)), None)
+
+
+def schemas() -> dict[str, bytes]:
+    """Each schema's file, by its path."""
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    return {
+        f"schemas/{name}.schema.json": to_json(dialect | _one_line_descriptions(msgspec.json.schema(kind)))
+        for name, (_, kind) in KINDS.items()
+    }
+
+
+def _one_line_descriptions(schema: dict[str, Any]) -> dict[str, Any]:
+    """Python releases indent docstrings differently, and the files must be the same on every one."""
+    for definition in schema["$defs"].values():
+        if "description" in definition:
+            definition["description"] = " ".join(definition["description"].split())
+    return schema

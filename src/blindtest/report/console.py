@@ -1,0 +1,76 @@
+"""What a command says on stderr while it works: notes, progress, and at the end the `git add` line."""
+
+import os
+import shlex
+import sys
+import threading
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from blindtest.ledger.watcher import Watcher
+
+_PATIENCE = 0.5
+"""Seconds before a bar appears. Quick work needs none, and so never pays for importing one."""
+
+
+class Console(Watcher):
+    def __init__(self) -> None:
+        self._written: dict[Path, set[str]] = {}
+
+    @contextmanager
+    def progress(self, title: str, done: int, total: int) -> Iterator[Callable[[], None]]:
+        """A live bar in a terminal, and silence in a log."""
+        if not sys.stderr.isatty() or os.environ.get("CI"):
+            yield lambda: None
+            return
+        bar = _Bar(title, done, total)
+        try:
+            yield bar.advance
+        finally:
+            bar.close()
+
+    def wrote(self, root: Path, paths: Collection[str]) -> None:
+        # Another strategy may be half written, so these two are named one by one.
+        depth = {"strategies": 2, "judges": 2, ".github": 3}
+        parts = (path.split("/") for path in paths)
+        self._written.setdefault(root, set()).update("/".join(p[: depth.get(p[0], 1)]) for p in parts)
+
+    def close(self) -> None:
+        if not self._written:
+            return
+        root = min(self._written, key=lambda folder: len(folder.parts))
+        paths = sorted(
+            (folder / p).relative_to(root).as_posix() for folder, ps in self._written.items() for p in ps
+        )
+        elsewhere = [] if root == Path.cwd() else ["-C", str(root)]
+        self.note(f"To keep this: {shlex.join(['git', *elsewhere, 'add', *paths])}")
+
+
+class _Bar:
+    """Drawn from a timer, so that it appears even while the first slow call is still under way."""
+
+    def __init__(self, title: str, done: int, total: int) -> None:
+        self._done, self._finished = done, threading.Event()
+        self._painter = threading.Thread(target=self._paint, args=(title, total), daemon=True)
+        self._painter.start()
+
+    def advance(self) -> None:
+        self._done += 1
+
+    def close(self) -> None:
+        self._finished.set()
+        self._painter.join()
+
+    def _paint(self, title: str, total: int) -> None:
+        if self._finished.wait(_PATIENCE):
+            return
+        from rich import console, progress
+
+        columns = (*progress.Progress.get_default_columns(), progress.MofNCompleteColumn())
+        screen = console.Console(stderr=True)
+        with progress.Progress(*columns, console=screen, auto_refresh=False, redirect_stdout=False) as bars:
+            task = bars.add_task(title, total=total, completed=self._done)
+            while not self._finished.wait(0.1):
+                bars.update(task, completed=self._done, refresh=True)
+            bars.update(task, completed=self._done)
