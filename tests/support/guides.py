@@ -1,0 +1,36 @@
+"""Running the commands of a docs page, as a reader would paste them."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+REPOSITORY = Path(__file__).parents[2]
+
+_IDENTITY = {
+    f"GIT_{who}_{what}": value
+    for who in ("AUTHOR", "COMMITTER")
+    for what, value in (("NAME", "Test"), ("EMAIL", "test@example.invalid"))
+}
+
+
+def run_guide(page, folder):
+    """Run the `sh` blocks of `docs/PAGE` in one shell, beside a copy of `examples/`. Returns all they print."""
+    blocks = re.findall(
+        r"^```sh\n(.*?)^```$", (REPOSITORY / "docs" / page).read_text(), re.DOTALL | re.MULTILINE
+    )
+    assert blocks, f"{page} has no commands"
+    shutil.copytree(REPOSITORY / "examples", folder / "examples")
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    done = subprocess.run(
+        ["bash", "-euxo", "pipefail", "-c", "\n".join(blocks)],
+        cwd=folder,
+        env=os.environ | _IDENTITY | {"PATH": path},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+    assert done.returncode == 0, done.stdout
+    return done.stdout
