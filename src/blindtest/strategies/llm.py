@@ -63,11 +63,12 @@ class LlmSettings(ModelSettings, frozen=True, kw_only=True):
         return {"prompt.md": _PROMPTS[task]}
 
 
-class _Reply(msgspec.Struct):
+class _Reply(msgspec.Struct, omit_defaults=True):
     """The justification comes first, so that a model has looked at the case before it answers."""
 
     justification: Annotated[str | None, Meta(description="One line that quotes the input.")] = None
     answer: Any = None
+    """`_reply_type` gives it a type. The schema has no null, which small models pick for no reason."""
     confidence: Annotated[
         Annotated[float, Meta(ge=0, le=1)] | None,
         Meta(description="The chance that the answer is right, from 0 to 1."),
@@ -158,7 +159,7 @@ def _reply_type(settings: LlmSettings, task: Task) -> type[Any]:
     answer: Any = tuple[str, ...] if task == "retrieval" else str
     if settings.labels:
         answer = Annotated[str, Meta(extra_json_schema={"enum": list(dict.fromkeys(settings.labels))})]
-    described = Annotated[answer | None, Meta(description="Null only if you abstain or escalate.")]
+    described = Annotated[answer, Meta(description="Your answer, or your best guess if you abstain.")]
     return msgspec.defstruct("Reply", [("answer", described, None)], bases=(_Reply,))
 
 

@@ -61,7 +61,6 @@ class Model:
                 check(value)
                 return value, self._usage(kept.seconds, kept.input_tokens, kept.output_tokens)
         completion, usage = await self._complete(request)
-        self._check_tokens(usage, expected=_tokens(system, user))
         try:
             if completion.flaw:
                 raise ValueError(completion.flaw)
@@ -70,6 +69,7 @@ class Model:
             check(value)
         except ValueError as flaw:
             raise unusable(flaw, usage) from None
+        self._check_tokens(usage, expected=_tokens(system, user))
         kept = Kept(msgspec.json.encode(value), usage.seconds, usage.input_tokens, usage.output_tokens)
         self._cache.put(key, kept)
         return value, usage
@@ -106,6 +106,8 @@ class Model:
         return Usage(seconds, sent, received, self._settings.cost(sent, received))
 
     def _check_tokens(self, usage: Usage, expected: int) -> None:
+        if usage.cost is None and self._settings.input_price is not None:
+            self._note("The server does not count tokens, so the cost is unknown and --max-cost cannot hold.")
         if expected > SMALLEST_CONTEXT and 0 < (usage.input_tokens or 0) < expected / 2:
             self._note(
                 "The server counted under half the tokens that were sent, so it may be cutting prompts "

@@ -1,0 +1,103 @@
+"""The protocol against a real llama.cpp server. The model is tiny, and its skill is not what is tested."""
+
+import os
+import socket
+import subprocess
+import time
+import urllib.request
+from pathlib import Path
+
+import pytest
+
+from blindtest.judges.llm import LlmJudge
+from blindtest.records.answers import Question
+from blindtest.records.runs import GRADES, Item
+from blindtest.strategies.llm import LlmEngine
+
+from support.engines import build, drive
+
+TOOLS = Path(os.environ.get("BLINDTEST_TOOLS") or Path.home() / ".cache" / "blindtest-tools")
+PROGRAM, MODEL = TOOLS / "llama" / "bin" / "llama-server", TOOLS / "smollm2-135m-instruct.gguf"
+KEY = "made-up-key-for-tests"
+QUESTION = Question("a", "I was charged twice for my invoice.")
+
+pytestmark = pytest.mark.skipif(
+    not (PROGRAM.exists() and MODEL.exists()),
+    reason="llama.cpp or its model is absent; run .ci/install-llama",
+)
+
+
+@pytest.fixture(scope="module")
+def origin():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    # One thread, since llama.cpp's threads spin while they wait for a core that other tests hold.
+    options = f"--host 127.0.0.1 --port {port} -c 1024 -np 1 -t 1 --offline --no-webui --api-key {KEY}"
+    with subprocess.Popen(
+        [PROGRAM, "-m", MODEL, *options.split()], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env={}
+    ) as server:
+        try:
+            wait_until_ready(server, f"http://127.0.0.1:{port}")
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            server.kill()
+
+
+def wait_until_ready(server, origin):
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    for _ in range(1200):
+        assert server.poll() is None, "llama-server ended"
+        try:
+            return direct.open(f"{origin}/health", timeout=60).close()
+        except OSError:
+            time.sleep(0.1)
+    pytest.fail("llama-server never became ready")
+
+
+@pytest.fixture
+def engine(origin, tmp_path, monkeypatch):
+    monkeypatch.setenv("LLAMA_KEY", KEY)
+    usual = {"model": "smollm", "base_url": f"{origin}/v1", "api_key_env": "LLAMA_KEY", "temperature": 0.3}
+
+    def make(engine_type, prompt="Name the team for this ticket. Be brief.", **more):
+        files = {"prompt.md": prompt, "rubric.md": "Does the answer match the resolution? Be brief."}
+        return build(engine_type, tmp_path, usual | {"max_tokens": 200} | more, files=files, task="verdict")
+
+    return make
+
+
+def first_result(engine, engine_type, item, **settings):
+    """So small a model may ramble until it is cut off. That must fail cleanly, and the next seed is tried."""
+    for seed in range(6):
+        outcome = drive(engine(engine_type, extra={"seed": seed}, **settings), [item])
+        if outcome.results:
+            return outcome.results[item.id], outcome.usage[item.id]
+        assert outcome.failed[item.id].failure.kind == "invalid_response"
+    pytest.fail(f"No reply was usable: {outcome.failed}")
+
+
+def test_a_strategy_answers_and_a_judge_grades_it(engine):
+    answer, answering = first_result(engine, LlmEngine, QUESTION, labels=["billing", "login"])
+    assert answer.answer in ("billing", "login")
+    item = Item("a", QUESTION.input, ("billing",), "strong", answer.answer)
+    ruling, judging = first_result(engine, LlmJudge, item)
+    assert ruling.grade in GRADES
+    assert answering.input_tokens > 100
+    assert judging.output_tokens > 5
+
+
+def test_plain_text_comes_through_the_anthropic_format(engine):
+    answer, usage = first_result(engine, LlmEngine, QUESTION, provider="anthropic", structured=False)
+    assert answer.answer or answer.declined
+    assert usage.input_tokens > 50
+
+
+@pytest.mark.parametrize("provider", ["openai", "anthropic"])
+def test_its_real_faults_get_their_kinds(engine, provider, monkeypatch):
+    def failure(**more):
+        return drive(engine(LlmEngine, provider=provider, structured=False, **more), [QUESTION]).failed["a"]
+
+    assert "cut off" in failure(max_tokens=1).hint
+    assert "longer than the model's context" in failure(prompt="word " * 2000).hint
+    monkeypatch.setenv("LLAMA_KEY", "another-made-up-key")
+    assert failure().failure.kind == "auth"
