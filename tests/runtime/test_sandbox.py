@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -93,7 +94,7 @@ def test_an_old_landlock_still_closes_every_socket(tmp_path, monkeypatch):
     ]
     done = ask(evaluator(tmp_path), "len(socket.socketpair())", *refused)
     assert done.answers == {"len(socket.socketpair())": "2"}
-    assert all("PermissionError" in done.hints[case] for case in refused)
+    assert all(re.search("unreachable|Permission denied", done.hints[case]) for case in refused)
 
 
 def test_an_honest_strategy_needs_no_settings(tmp_path, back_end):
@@ -107,6 +108,16 @@ def test_an_honest_strategy_needs_no_settings(tmp_path, back_end):
     """
     done = ask(python(tmp_path, source, confinement=plant(tmp_path / "ledger")), "a")
     assert (done.answers, done.results["a"].confidence) == ({"a": "6"}, 0.5)
+
+
+def test_multiprocessing_works_or_says_what_it_needs(tmp_path, back_end):
+    case = "__import__('multiprocessing').Lock().acquire()"
+    done = ask(evaluator(tmp_path), case)
+    assert (
+        done.answers == {case: "true"}
+        if back_end == "bubblewrap"
+        else "install bubblewrap" in done.hints[case]
+    )
 
 
 def test_the_code_has_no_capability_and_writes_only_to_its_scratch(tmp_path, back_end):

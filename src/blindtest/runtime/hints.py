@@ -15,7 +15,7 @@ SHORTEST_SECRET = 4
 _MEMORY = re.compile(r"MemoryError|out of memory|cannot allocate|unable to allocate|bad_alloc", re.IGNORECASE)
 _NETWORK = re.compile(
     r"name resolution|not known|resolve host|getaddrinfo|unreachable|connection ?(refused|error)"
-    r"|ECONN|EAI_AGAIN|urlopen error|(not|n't|failed to|cannot) connect|Permission denied(?!: ['\"])>?$",
+    r"|ECONN|EAI_AGAIN|urlopen error|(not|n't|failed to|cannot) connect",
     re.IGNORECASE,
 )
 _DENIED = re.compile(
@@ -65,6 +65,8 @@ def _about_files(sandbox: Sandbox, said: str) -> str:
             if sandbox.secrets.reached_by(real(path)):
                 return "That path is hidden from all code, since it could give the truth away."
             return f'The sandbox hides {path}: add it, or its folder, to "mounts" in the settings.'
-    if "Read-only" in said or "Permission denied: " in said:
+    if sandbox.back_end == "landlock" and said.endswith("[Errno 13] Permission denied"):
+        return "Under Landlock, multiprocessing has no shared memory. Use threads, or install bubblewrap."
+    if "Read-only" in said or "Permission denied" in said:
         return "In the sandbox, code can write only to the folder that TMPDIR names."
     return ""

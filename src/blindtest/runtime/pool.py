@@ -112,10 +112,10 @@ class _Pool(Generic[In, Out]):
                 worker.process.end()
 
     def hire(self) -> None:
-        """Start workers for the items that none is about to take, unless one is as fast as we can feed it."""
+        """Start workers for the items that none is about to take, unless one finishes whole batches."""
         now = time.monotonic()
-        trivial = any(w.size == LARGEST_BATCH and now - w.since < ALONE_SECONDS for w in self.workers)
-        most = 1 if trivial or now < self.alone_until else self.work.jobs
+        keeping_up = any(worker.size > 1 and now - worker.since < ALONE_SECONDS for worker in self.workers)
+        most = 1 if keeping_up or now < self.alone_until else self.work.jobs
         free = sum(not worker.batch for worker in self.workers)
         for _ in range(min(most - len(self.workers), len(self.work) - free)):
             self.start(_Worker())

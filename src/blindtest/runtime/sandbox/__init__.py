@@ -17,6 +17,7 @@ from blindtest.runtime.sandbox.view import Secrets, View, check_mount, real, sys
 _OBSTACLES = {"bubblewrap": bubblewrap.obstacle, "landlock": landlock.obstacle}
 
 _FIXED_ENVIRONMENT = {
+    "GIT_CONFIG_NOSYSTEM": "1",  # Git gives up at a settings file that is there but closed to it.
     "LANG": "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8",
     "OPENBLAS_NUM_THREADS": "4",  # Numpy's buffers, one for each core, could alone pass the memory limit.
     "PYTHONDONTWRITEBYTECODE": "1",

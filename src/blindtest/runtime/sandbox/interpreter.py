@@ -14,6 +14,7 @@ from blindtest.runtime.sandbox.view import Secrets, entries, exists, locate, rea
 
 _DESCRIBE = """
 import os, site, sys
+assert sys.version_info >= (3, 9)
 finders = [module for name, module in list(sys.modules.items()) if name.startswith("__editable__")]
 mapped = [path for finder in finders for path in getattr(finder, "MAPPING", {}).values()]
 prefixes = [sys.prefix, sys.exec_prefix, sys.base_prefix, sys.base_exec_prefix]
@@ -90,7 +91,9 @@ def _describe(program: str, variables: tuple[tuple[str, str], ...]) -> Interpret
         _, own, prefixes, imports = (group.split("\0") for group in os.fsdecode(told.stdout).split("\0\0"))
         executable, user_base = own
     except (OSError, ValueError, subprocess.SubprocessError):
-        raise InputError(f'{program} does not run as a Python interpreter. Correct "python".') from None
+        raise InputError(
+            f'{program} does not run as a Python of version 3.9 or later. Correct "python".'
+        ) from None
     return Interpreter(
         Path(executable),
         tuple(map(Path, dict.fromkeys(prefixes))),

@@ -111,7 +111,8 @@ def _seccomp(abi: int, *, network: bool) -> bytes:
 
     load, mask, equal, at_least, give = 0x20, 0x54, 0x15, 0x35, 0x06
     number, architecture, first_argument, second_argument = (step(load, at) for at in (0, 4, 16, 24))
-    allow, deny = step(give, 0x7FFF0000), step(give, 0x00050000 | errno.EACCES)
+    allow = step(give, 0x7FFF0000)
+    deny, unreachable = (step(give, 0x00050000 | code) for code in (errno.EACCES, errno.ENETUNREACH))
     # A pair of datagram sockets can still send to any address. A connected pair, as asyncio makes, cannot.
     connected = [when(kind, allow) for kind in (socket.SOCK_STREAM, socket.SOCK_SEQPACKET)]
     return b"".join(
@@ -119,7 +120,7 @@ def _seccomp(abi: int, *, network: bool) -> bytes:
             architecture + step(equal, calls.architecture, 1) + deny,
             number + step(at_least, _X32_CALLS, 0, 1) + deny,
             *(when(call, deny) for call in refused),
-            when(calls.socket, first_argument, *(when(family, allow) for family in families), deny),
+            when(calls.socket, first_argument, *(when(family, allow) for family in families), unreachable),
             when(calls.socketpair, second_argument, step(mask, 0xF), *connected, deny),
             allow,
         ]

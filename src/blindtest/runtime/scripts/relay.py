@@ -24,8 +24,10 @@ MOST_CANDIDATES = 200
 
 
 class Failed(Exception):
-    def __init__(self, kind: str, text: str = "", status: int | None = None, printed: str = "") -> None:
-        self.blindtest_failure = (kind, text, status, printed)
+    """The worker knows it by its attribute, since the two scripts cannot import each other."""
+
+    def __init__(self, kind: str, text: str = "", printed: str = "", status: int | None = None) -> None:
+        self.blindtest_failure = (kind, text, status, printed[-KEPT_BYTES:])
 
 
 def relay(options: dict[str, Any]) -> Callable[[dict[str, Any]], Any]:
@@ -54,12 +56,10 @@ class Command:
 
     def run(self, request: dict[str, Any]) -> Any:
         """Start the command for this request alone."""
-        with (
-            tempfile.TemporaryFile() as given
-        ):  # Unlike a pipe, it cannot block on a command that never reads.
-            given.write(
-                as_line(request) if self.prompt is None else (self.prompt + request["input"]).encode()
-            )
+        message = as_line(request) if self.prompt is None else (self.prompt + request["input"]).encode()
+        # Unlike a pipe, a file cannot block on a command that never reads.
+        with tempfile.TemporaryFile() as given:
+            given.write(message)
             given.seek(0)
             process = Process(fill(self.words, request), given)
         threading.Thread(target=process.end_after_exit, daemon=True).start()
@@ -71,13 +71,11 @@ class Command:
         printed = process.end()
         text = decode(data)
         if status not in self.exit_codes:
-            raise Failed(
-                "crash", f"the command ended with status {status}", status, printed or text[-KEPT_BYTES:]
-            )
+            raise Failed("crash", f"the command ended with status {status}", printed or text, status)
         if self.pattern:
             return [read_hit(self.pattern, line) for line in text.split("\n") if line.strip()]
         if not text.strip():
-            raise Failed("invalid_response", "the command wrote nothing to stdout", None, printed)
+            raise Failed("invalid_response", "the command wrote nothing to stdout", printed)
         return text.strip() if self.output == "text" else self.find_reply(text.strip())
 
     def ask(self, request: dict[str, Any]) -> Any:
@@ -103,9 +101,7 @@ class Command:
                     return reply
             sys.stderr.buffer.write(line)
         status = process.wait()
-        raise Failed(
-            "crash", f"the command ended with status {status} before it replied", status, process.end()
-        )
+        raise Failed("crash", f"the command ended with status {status} and no reply", process.end(), status)
 
     def is_reply(self, value: object) -> bool:
         """False for a stray line that happens to be JSON, such as a log record or a count."""
@@ -127,15 +123,13 @@ class Command:
                 value, end = json.JSONDecoder().raw_decode(text, start)
             except ValueError:
                 if re.match(r'\{\s*["\']', text[start : start + 80]):
-                    raise Failed(
-                        "invalid_response", "the command wrote broken JSON", None, text[-KEPT_BYTES:]
-                    ) from None
+                    raise Failed("invalid_response", "the command wrote broken JSON", text) from None
                 continue
             whole_lines = end == len(text) or (text[end] == "\n" and not isinstance(value, str))
             if whole_lines and self.is_reply(value):
                 return value
         if self.lists or self.output == "json":
-            raise Failed("invalid_response", "the command wrote no JSON reply", None, text[-KEPT_BYTES:])
+            raise Failed("invalid_response", "the command wrote no JSON reply", text)
         return text
 
 
@@ -145,16 +139,14 @@ class Process:
     def __init__(self, words: list[str], stdin: int | IO[bytes]) -> None:
         pipe = subprocess.PIPE
         try:
-            self.child = subprocess.Popen(
-                words, stdin=stdin, stdout=pipe, stderr=pipe, start_new_session=True
-            )
+            child = subprocess.Popen(words, stdin=stdin, stdout=pipe, stderr=pipe, start_new_session=True)
         except OSError as error:
             kind = "crash" if error.errno == errno.E2BIG else "fatal"  # Only this case is too long.
             raise Failed(kind, f"the command cannot start: {error}") from None
-        assert self.child.stdout and self.child.stderr
-        self.stdout, self.wait = self.child.stdout, self.child.wait
+        assert child.stdout and child.stderr
+        self.child, self.stdout, self.wait = child, child.stdout, child.wait
         self.printed = b""
-        self.listener = threading.Thread(target=self.listen, args=(self.child.stderr,), daemon=True)
+        self.listener = threading.Thread(target=self.listen, args=(child.stderr,), daemon=True)
         self.listener.start()
 
     def listen(self, stderr: IO[bytes]) -> None:
