@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 class PluginSettings(CodeSettings, frozen=True, kw_only=True):
-    options: dict[str, Any] = {}  # noqa: RUF012 - msgspec copies it
+    options: dict[str, Any] = {}
     """Handed to the plug-in, which checks them."""
 
 
