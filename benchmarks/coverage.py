@@ -32,6 +32,8 @@ class Study(NamedTuple):
     settings: Callable[[], Iterator[partial[bool]]]
     target: float
     """The least share of trials that must come out right."""
+    repeats: int = 1
+    """More trials, where the truth lies close to the target."""
 
 
 def layout(n: int, shape: str) -> Families:
@@ -111,6 +113,7 @@ STUDIES = (
         "interval covers, cases alone",
         grid(covers, score=SCORES, n=SIZES, shape=SHAPES[:1], correlation=(0,), partials=BOTH),
         0.92,
+        repeats=20,
     ),
     Study(
         "interval covers, families",
@@ -139,9 +142,10 @@ def share_right(trial: partial[bool], trials: int) -> float:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--trials", type=int, default=1000, help="for each setting")
-    trials = parser.parse_args().trials
+    base = parser.parse_args().trials
     missed = False
     for study in STUDIES:
+        trials = base * study.repeats
         shares = {repr(trial.keywords): share_right(trial, trials) for trial in study.settings()}
         worst = min(shares, key=shares.__getitem__)
         # Three standard errors, as this is the worst of many settings.

@@ -59,7 +59,11 @@ def test_tags_are_broken_down_and_corrected_for_their_number():
 
 @pytest.mark.parametrize(("rule", "counts"), [("fixed", (2, 2, 0)), ("urgent", (1, 0, 1))])
 def test_a_rule_limits_it_to_one_label_or_tag(rule, counts):
-    panel = {"task": "verdict", "labels": ["Fixed", "Fixed", "Invalid"], "tags": [(), (), ("urgent",)]}
+    panel = {
+        "task": "verdict",
+        "labels": ["Fixed", "Fixed", "Invalid"],
+        "tags": [(), (), ("priority=Urgent",)],
+    }
     result = compare(evidence("a", "ccw", **panel), evidence("b", "wwc", **panel), {}, rule=rule)
     assert (result.n, result.better, result.worse) == counts
 

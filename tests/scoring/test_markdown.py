@@ -39,7 +39,7 @@ def test_hidden_characters_are_spelt_out():
     assert shown(escape("a\x1b[2Jb\u202ec\x00")) == [r"a\x1b[2Jb\u202ec\x00"]
 
 
-@pytest.mark.parametrize("address", ["https://example.com", "www.example.com", "ann@example.com"])
+@pytest.mark.parametrize("address", ["https://example.com", "www.example.com", "ann@example.com", "a@_b.co"])
 def test_bare_addresses_are_broken_up_so_that_they_are_not_linked(address):
     assert address not in escape(address)
     assert shown(escape(address)) == [address]

@@ -42,6 +42,14 @@ def test_wilson_agrees_with_statsmodels(count):
     assert wilson(*count) == pytest.approx(proportion_confint(*count, method="wilson"), abs=1e-6)
 
 
+@pytest.mark.parametrize("n", [20, 50, 244])
+def test_wilson_covers_every_true_score_92_times_in_100(n):
+    intervals = [wilson(right, n) for right in range(n + 1)]
+    for score in (percent / 100 for percent in range(5, 96)):
+        covering = [right for right, (low, high) in enumerate(intervals) if low <= score <= high]
+        assert stats.binom.pmf(covering, n, score).sum() >= 0.92
+
+
 def test_no_cases_rule_nothing_out():
     assert wilson(0, 0) == (0, 1)
 
@@ -82,6 +90,10 @@ def test_families_never_narrow_an_interval(cases):
         rate_interval(weights),
     )
     assert 0 <= low <= alone_low <= rounded(sum(weights) / len(weights)) <= alone_high <= high <= 1
+
+
+def test_a_few_flawless_families_say_less_than_as_many_flawless_cases():
+    assert rate_interval([1.0] * 240, [index // 20 for index in range(240)])[0] < 0.97 < wilson(240, 240)[0]
 
 
 def test_one_family_rules_nothing_out():

@@ -89,7 +89,8 @@ def _under_rule(evidence: Evidence, rule: str) -> list[int]:
     tags = {tag for case in evidence.cases for tag in case.tags}
     wanted = normalise(rule)
     same_labels = {label for label in labels if normalise(label) == wanted}
-    same_tags = {tag for tag in tags if rule in (tag, tag.partition("=")[2])}
+    # A tag is COLUMN=VALUE, and the value alone names it too.
+    same_tags = {tag for tag in tags if rule.casefold() in (tag.casefold(), tag.casefold().partition("=")[2])}
     if not same_labels and not same_tags:
         advice = suggest(rule, sorted(labels | tags))
         raise InputError(f'No case on panel "{evidence.panel.id}" has the label or tag "{rule}". {advice}')

@@ -20,7 +20,7 @@ PARROT, CONSTANT = "(parrot)", "(constant)"
 _LONGEST_LABEL = 40
 
 
-class Control(Result, frozen=True):
+class Control(Result):
     id: str
     name: str
     figures: Figures

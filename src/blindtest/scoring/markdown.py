@@ -20,7 +20,7 @@ _MARKUP = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _LIST_NUMBER = re.compile(r"^\d{1,9}(?=[.)](?: |$))")
-_MAIL = re.compile(r"@(?=[\w-]*+\\?\.)")
+_MAIL = re.compile(r"@(?=[\w\\-]*+\.)")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 
 

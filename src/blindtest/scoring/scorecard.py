@@ -22,7 +22,7 @@ from blindtest.stats.families import number_families, too_few
 from blindtest.stats.intervals import rate_interval
 
 
-class Scored(Result, frozen=True):
+class Scored(Result):
     """A run without its texts, small enough to cache. Of all events, it depends only on overrides."""
 
     card: Scorecard
