@@ -9,7 +9,7 @@ import re
 import unicodedata
 from string import ascii_lowercase, digits
 
-_ESCAPE = re.compile(r"\\++(?:u([0-9a-fA-F]{4})|[nrt])?")
+_ESCAPE = re.compile(r"\\++(?:u([0-9a-fA-F]{4})|[nrtNRT])?")
 _SIGN = re.compile(r"[^\w\x00-\x7f]")
 _IDEOGRAPH = re.compile("([\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff])")
 _READABLE = re.compile(rb"[\t\n\r -~]{8,}")
@@ -20,6 +20,19 @@ _TABLE = bytes(
 )
 _DROPPED = bytes(byte for byte in range(256) if _TABLE[byte] not in _KEPT)
 
+# What programs print or read: a runbook quotes the same lines as the cases, without having seen one of them.
+_QUOTED = re.compile(
+    r"""
+      ``` (?:[^`]++|`(?!``))*+ ```
+    | ^ (?: \ {4} | \t ) .*+
+    | ^ [ >]*+ (?:at\ \S++\ ?(?:\(|$) | File\ " | Traceback | Caused\ by: | \[?\d{4}-\d\d-) .*+
+    | (?:ERROR|FATAL|PANIC|WARN|WARNING|DETAIL|HINT|Error|Exception) [:\]] .*+
+    | ["“`] [^"”`\n]{20,200}+ ["”`]
+    | https?:// \S++
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
+
 
 def read_text(data: bytes) -> str:
     """A file's text in any usual encoding. Of a binary file, such as a database, the readable runs."""
@@ -29,6 +42,11 @@ def read_text(data: bytes) -> str:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError:
         return (b"\n".join(_READABLE.findall(data)) if b"\0" in data else data).decode("cp1252", "replace")
+
+
+def prose_of(text: str) -> str:
+    """What a person wrote: the text without code, stack traces, log lines, quoted messages and links."""
+    return _QUOTED.sub("\n", text)
 
 
 def fold(text: str) -> bytes:

@@ -4,15 +4,15 @@ from collections.abc import Iterable, Set
 from itertools import pairwise
 
 from blindtest.judges.offline import answer_text
-from blindtest.judges.reading import Clause, additions, clauses, respell, sentences, terms
+from blindtest.judges.reading import ALTERNATIVE, Clause, additions, clauses, respell, sentences, terms
 from blindtest.judges.vocabulary import COMMON, FILLER, term
 from blindtest.records.runs import Item
-from blindtest.text import words
 
 SHORT_TRUTH = 5
 """Key terms up to which a truth is a single fact."""
 NEAR = 4
 """Key terms either side of one that make its context."""
+MISSING = term("missing")
 
 
 class Comparison:
@@ -20,21 +20,23 @@ class Comparison:
 
     def __init__(self, item: Item, truth: str) -> None:
         asked = sentences(item.input)
-        repeats = {tuple(words(sentence)) for sentence in asked}
+        repeats = set(map(_letters, asked))
         self.truth = clauses(sentences(truth))
-        own = [one for one in sentences(answer_text(item)) if tuple(words(one)) not in repeats]
+        own = [one for one in sentences(answer_text(item)) if _letters(one) not in repeats]
         self.answer = clauses(sentences(respell("\n".join(own), f"{item.input}\n{truth}")))
         """Without the sentences that repeat the input."""
         self.given = terms(item.input)
         self.known = self.given.union(FILLER, *map(terms, item.truth))
         """The terms that are no news in an answer: the input's, and every acceptable truth's."""
         self.stated = asserted(self.truth)
-        picked, self.passed_over = _choice(asked, self.truth) if item.quality == "strong" else (_NONE, _NONE)
-        """Of an either/or question: the option that the truth does not take."""
-        self.wanted = self._wanted(item, truth) | picked
+        self.picked, self.passed_over = _choice(asked if item.quality == "strong" else [], self.truth)
+        """The options of an either/or question: the one that the truth takes, and the other."""
+        self.wanted = self._wanted(item, truth) | self.picked
         """The truth's terms that decide. Empty where it cannot."""
         # A truth that only says what the cause is not is met by an answer that says the same.
         ours = asserted(self.answer) if self.stated else _denied(self.answer)
+        if MISSING in self.wanted and any(map(self._names_a_lack, self.answer)):
+            ours |= {MISSING}
         self.offered = ours - ((self.given | FILLER) - self.wanted)
         self.found = self.wanted & self.offered
 
@@ -44,6 +46,11 @@ class Comparison:
             added = additions(truth, item.input)
             return (added & stated) or added
         return (stated - self.given - FILLER) or (stated - FILLER) or stated
+
+    def _names_a_lack(self, clause: Clause) -> bool:
+        """It says "no index" of something that the truth speaks of."""
+        lacking = {clause.terms[at] for at in clause.negated}
+        return "no" in clause.words and not clause.dismissed and not lacking.isdisjoint(self.stated)
 
     @property
     def single_fact(self) -> bool:
@@ -87,9 +94,6 @@ class Comparison:
         return ", ".join(list(spellings.values())[:5])
 
 
-_NONE: frozenset[str] = frozenset()
-
-
 def weight(some: Iterable[str]) -> float:
     """Quarters and ones, so that the sum is exact in any order."""
     return sum(0.25 if one in COMMON else 1 for one in some)
@@ -97,6 +101,10 @@ def weight(some: Iterable[str]) -> float:
 
 def asserted(text: Iterable[Clause]) -> frozenset[str]:
     return frozenset(one for clause in text if not clause.dismissed for one in clause.terms)
+
+
+def _letters(sentence: str) -> str:
+    return "".join(filter(str.isalnum, sentence))
 
 
 def _denied(text: list[Clause]) -> frozenset[str]:
@@ -119,11 +127,11 @@ def _choice(asked: list[str], truth: list[Clause]) -> tuple[frozenset[str], froz
     """The option of an either/or question that the truth opens with, and the other one."""
     questions = asked if len(asked) == 1 else [one for one in asked if one.endswith(("?", "？"))]
     opening = next((set(clause.terms) for clause in truth if not clause.dismissed), set())
-    for before, after in pairwise(clauses(questions)):
+    for before, after in pairwise(clauses(filter(ALTERNATIVE.search, questions))):
         if after.alternative and before.sentence == after.sentence:
             left = [one for one in before.terms if one not in after.terms][-1:]
             right = [one for one in after.terms if one not in before.terms][:1]
             options = frozenset(left + right)
             if len(options) == 2 and len(options & opening) == 1:
                 return options & opening, options - opening
-    return _NONE, _NONE
+    return frozenset(), frozenset()

@@ -1,16 +1,16 @@
 """Why an answer that has the truth's words may still not deserve their grade."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Set
+from collections.abc import Iterable, Iterator, Set
 from itertools import pairwise
 
-from blindtest.judges.comparison import Comparison, asserted, weight
-from blindtest.judges.reading import Clause
-from blindtest.judges.vocabulary import ABSENCE, COMMON, FAULTS, FILLER, HEDGES, LINKS, OPPOSITES, REMEDIES
+from blindtest.judges.comparison import NEAR, Comparison, asserted, weight
+from blindtest.judges.reading import Clause, is_number
+from blindtest.judges.vocabulary import ABSENCE, FAULTS, FILLER, HEDGES, LINKS, OPPOSITES, REMEDIES
 from blindtest.records.runs import Grade, Ruling
 
 MENTIONS = 12
-"""How many clauses with one term are consulted. More would make long texts quadratic."""
+"""How many clauses with one term are consulted. All of them would make long texts quadratic."""
 
 
 def objections(seen: Comparison) -> Iterator[Ruling]:
@@ -34,6 +34,7 @@ def _repeats(seen: Comparison) -> Ruling | None:
 
 
 def _denies(seen: Comparison) -> Ruling | None:
+    """It dismisses or negates what the truth affirms, or affirms what the truth negates."""
     if not seen.stated:
         return None
     ours, theirs = _mentions(seen.answer), _mentions(seen.truth)
@@ -42,26 +43,28 @@ def _denies(seen: Comparison) -> Ruling | None:
         for clause in seen.answer
         if _dismisses_truth(clause, seen) or any(_contradicts(clause, at, theirs) for at in clause.negated)
     ]
+    # Advice affirms what the truth found lacking, so in this direction the subject must match as well.
     denying += [
         other
         for clause in seen.truth
         for at in clause.negated
         if at and not clause.dismissed and _contradicts(clause, at, ours)
         for other in ours[clause.terms[at]]
-        if clause.terms[at - 1 : at + 1] in pairwise(other.terms)
+        if (clause.terms[at - 1], clause.terms[at]) in pairwise(other.terms)
     ]
     if not denying:
         return None
     denied = {one for clause in denying for one in clause.terms}
-    if seen.answer[0] in denying or 2 * weight(seen.found & denied) >= weight(seen.found):
+    if seen.answer[0] in denying or _most(seen.found, denied):
         return Ruling("wrong", "The answer denies the truth.")
     return Ruling("partial", "The answer denies a part of the truth.")
 
 
 def _dismisses_truth(clause: Clause, seen: Comparison) -> bool:
     own = set(clause.terms) - FILLER
-    withheld = seen.wanted if clause is seen.answer[0] else seen.wanted - seen.found
-    return clause.dismissed and 2 * weight(own & seen.stated) >= weight(own) and not own.isdisjoint(withheld)
+    deciding = own & seen.wanted
+    withheld = deciding if clause is seen.answer[0] else deciding - seen.found
+    return clause.dismissed and bool(withheld) and _most(own, seen.stated)
 
 
 def _mentions(text: list[Clause]) -> dict[str, list[Clause]]:
@@ -74,30 +77,36 @@ def _mentions(text: list[Clause]) -> dict[str, list[Clause]]:
 
 
 def _contradicts(clause: Clause, at: int, others: dict[str, list[Clause]]) -> bool:
-    """The other text speaks of this negated term and its subject, and always affirms it."""
-    subject, own = clause.terms[at], set(clause.terms)
-    related = [
-        other
-        for other in others[subject]
-        if len(own - FILLER) <= 1 or (own - {subject} - FILLER).intersection(other.terms)
-    ]
-    also_negated = {clause.terms[place] for place in clause.negated} - {subject}
-    return bool(related) and not any(
+    """The other text speaks of this negated term in the same company, and always affirms it."""
+    negated = clause.terms[at]
+    company = set(clause.terms) - {negated} - FILLER
+    related = [other for other in others[negated] if not company or not company.isdisjoint(other.terms)]
+    return bool(related) and not any(_may_agree(clause, negated, other) for other in related)
+
+
+def _may_agree(clause: Clause, negated: str, other: Clause) -> bool:
+    """The other clause has something of its own near the term that may stand for the negation."""
+    at = other.terms.index(negated)
+    their_negated = {other.terms[place] for place in other.negated if -NEAR <= place - at <= 2}
+    also_negated = {clause.terms[place] for place in clause.negated} - {negated}
+    return (
         other.dismissed
-        or {other.terms[place] for place in other.negated} - also_negated
-        or (set(other.terms) - own) & (ABSENCE | REMEDIES)
+        or bool(their_negated - also_negated)
+        or not ABSENCE.isdisjoint(set(other.terms).difference(clause.terms))
+        or not REMEDIES.isdisjoint(set(other.terms[:at][-2:]).difference(clause.terms))
         or ("without" in other.words and "without" not in clause.words)
-        for other in related
     )
 
 
 def _reverses(seen: Comparison) -> Ruling | None:
-    """ "Too low" for "too high", of the same thing."""
+    """It says "too low" of something that the truth calls too high."""
     for one, other in OPPOSITES:
-        ours = _spoken_with(seen.answer, one), _spoken_with(seen.answer, other)
-        theirs = _spoken_with(seen.truth, other), _spoken_with(seen.truth, one)
-        for side in (0, 1):
-            if ours[side] & theirs[side] and not ours[1 - side] and not theirs[1 - side]:
+        for ours, theirs in ((one, other), (other, one)):
+            if (
+                (subject := _spoken_with(seen.answer, ours))
+                and subject & _spoken_with(seen.truth, theirs)
+                and not (_spoken_with(seen.answer, theirs) or _spoken_with(seen.truth, ours))
+            ):
                 return Ruling("wrong" if seen.single_fact else "partial", "The answer reverses the truth.")
     return None
 
@@ -108,58 +117,47 @@ def _spoken_with(text: list[Clause], some: frozenset[str]) -> frozenset[str]:
 
 def _swaps(seen: Comparison) -> Ruling | None:
     """The truth's phrase with another number or name in it: "port 5433", "expired token"."""
-    missing, foreign = seen.stated - asserted(seen.answer), seen.offered - seen.known
-    if seen.single_fact and any(map(_is_number, missing & seen.wanted)) and any(map(_is_number, foreign)):
+    missing, foreign = seen.stated - asserted(seen.answer) - seen.found, seen.offered - seen.known - REMEDIES
+    theirs, ours = set(filter(is_number, missing)), set(filter(is_number, foreign))
+    if seen.single_fact and ours and theirs & seen.wanted:
         return Ruling("wrong", "The answer gives another number than the truth.")
-    if _slots(seen.truth, set(filter(_is_number, missing))) & _slots(
-        seen.answer, set(filter(_is_number, foreign))
-    ):
+    if _slots(seen.truth, theirs) & _slots(seen.answer, ours):
         return Ruling("partial", "The answer gives another number than the truth.")
-    if seen.single_fact and _slots(seen.truth, missing) & _slots(seen.answer, foreign):
+    # Pairs of ideographs overlap, so a changed neighbour there is no changed word.
+    whole_words = {one for one in missing if len(one) > 2 or one.isascii()}
+    if seen.single_fact and _slots(seen.truth, whole_words) & _slots(seen.answer, foreign):
         grade: Grade = "wrong" if len(seen.found) == 1 and seen.recall <= 0.5 else "partial"
-        return Ruling(grade, f"The answer has something else where the truth has: {seen.spelled(missing)}.")
+        return Ruling(grade, f"The answer has something else in place of {seen.spelled(missing)}.")
     return None
-
-
-def _is_number(one: str) -> bool:
-    return one[0].isdigit()
 
 
 def _slots(text: list[Clause], some: Set[str]) -> set[tuple[str, str]]:
     """The neighbours of these terms, each with a blank where the term stood."""
-    pairs = [pair for clause in text if not clause.dismissed for pair in pairwise(clause.terms)]
-    return {(first, "") for first, second in pairs if second in some} | {
-        ("", second) for first, second in pairs if first in some
-    }
+    pairs = [pair for clause in text if some and not clause.dismissed for pair in pairwise(clause.terms)]
+    before = {(first, "") for first, second in pairs if second in some}
+    return before | {("", second) for first, second in pairs if first in some}
 
 
 def _guesses(seen: Comparison) -> Ruling | None:
     """Other causes beside the truth's: offered as alternatives, listed with it, or named as faults."""
     live = [clause for clause in seen.answer if not clause.dismissed]
     stray = [clause for clause in live if _is_stray(set(clause.terms), seen)]
-    touching = [
-        clause
-        for clause in live
-        if seen.found.intersection(clause.terms) and not _is_stray(set(clause.terms), seen)
-    ] or [clause for clause in live if seen.found.intersection(clause.terms)][:1]
-    with_truth = {clause.sentence for clause in touching}
-    unsure = {clause.sentence for clause in live if not HEDGES.isdisjoint(clause.words)}
-    unsure |= {clause.sentence for clause in live if clause.alternative} & with_truth
-    listed = {clause.sentence for clause in live if clause.bullet}
-    if listed.isdisjoint(with_truth):
-        listed = set()
+    hits = [clause for clause in live if not seen.found.isdisjoint(clause.terms)]
+    touching = [clause for clause in hits if not _is_stray(set(clause.terms), seen)] or hits[:1]
+    with_truth = _numbers(touching)
+
+    unsure = _numbers(clause for clause in live if not HEDGES.isdisjoint(clause.words))
+    unsure |= _numbers(clause for clause in live if clause.alternative) & with_truth
     items = Counter(clause.sentence for clause in stray if LINKS.isdisjoint(clause.words))
-    listed |= {sentence for sentence in with_truth if items[sentence] > 1}
+    listed = {sentence for sentence in with_truth if items[sentence] > 1}
+    if (bullets := _numbers(clause for clause in live if clause.bullet)) & with_truth:
+        listed |= bullets
+
     hedged = sum(clause.sentence in unsure for clause in stray)
-    rivals = sum(
-        clause.sentence in unsure
-        or clause.sentence in listed
-        or not FAULTS.isdisjoint(set(clause.terms) - seen.known)
-        for clause in stray
-    )
+    rivals = sum(one.sentence in unsure or one.sentence in listed or _faults(one, seen) > 0 for one in stray)
     if rivals >= max(3, len(touching)):
         return Ruling("wrong", f"The answer lists {rivals} other causes beside the truth's.")
-    if max(hedged, rivals - 1) >= max(1, len(with_truth)):
+    if hedged >= max(1, len(with_truth)) or rivals >= max(2, len(with_truth)):
         return Ruling("partial", "The answer offers the truth as one cause among others.")
     return None
 
@@ -175,25 +173,35 @@ def _wanders(seen: Comparison) -> Ruling | None:
     return None
 
 
-def _is_stray(some: set[str], seen: Comparison) -> bool:
-    """Next to none of these terms come from the truth, and most not from the input either."""
-    foreign = weight(some - seen.known)
-    return foreign >= max(1, 4 * weight(some & seen.found), weight(some & seen.given))
-
-
 def _buries(seen: Comparison) -> Ruling | None:
-    """Enough words hit any truth: a heap of keywords, or a whole manual."""
-    live = [clause for clause in seen.answer if not clause.dismissed]
-    leads = 2 * weight(seen.found & asserted(one for one in live if one.sentence < 2)) >= weight(seen.found)
+    """Enough words hit any truth: a whole manual, or a heap of keywords."""
+    leads = _most(seen.found, asserted(clause for clause in seen.answer if clause.sentence < 2))
     if weight(seen.offered - seen.known) > (60 if leads else 20) + weight(seen.found):
         return Ruling("wrong", "The truth's words are lost among many others.")
-    plain = asserted(clause for clause in live if not _is_heap(clause, seen))
-    if seen.stated and 2 * weight(seen.found & plain) < weight(seen.found):
+    if seen.stated and not _most(seen.found, asserted(one for one in seen.answer if not _is_heap(one, seen))):
         return Ruling("wrong", "The answer is a heap of keywords.")
     return None
 
 
+def _is_stray(some: set[str], seen: Comparison) -> bool:
+    """Next to none of these terms come from the truth, and most not from the input either."""
+    return weight(some - seen.known) >= max(1, 4 * weight(some & seen.found), weight(some & seen.given))
+
+
 def _is_heap(clause: Clause, seen: Comparison) -> bool:
-    foreign = len(set(clause.terms) - seen.known)
+    surplus = len(set(clause.terms) - seen.known) - len(seen.found.intersection(clause.terms))
     ungrammatical = len(clause.terms) > 0.9 * len(clause.words) and "".join(clause.words).isascii()
-    return foreign > len(seen.found.intersection(clause.terms)) + (4 if ungrammatical else 16)
+    return surplus > (3 if ungrammatical else 16) or _faults(clause, seen) > 2
+
+
+def _faults(clause: Clause, seen: Comparison) -> int:
+    """How many faults it names that neither the input nor the truth does."""
+    return len(FAULTS.intersection(clause.terms) - seen.known)
+
+
+def _numbers(text: Iterable[Clause]) -> set[int]:
+    return {clause.sentence for clause in text}
+
+
+def _most(some: Set[str], among: Set[str]) -> bool:
+    return 2 * weight(some & among) >= weight(some)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -14,17 +15,18 @@ LONGEST_CLAUSE = 60
 _OR = r"\b(?:or|oder|ou|или)\b|还是|或者|または"
 _SENTENCE = re.compile(r"(?:[^.!?;\n。！？；]++|[.!?;](?=\S))++[?？]?")
 _CLAUSE_END = re.compile(
-    rf"[,:](?=\s)|[()，、：|•—]|\s[-/]\s|(?={_OR})|\b(?:but|sondern|mais|sino)\b|而是"
+    rf",(?!\d)|:(?=\s)|[()，、：|•—]|\s[-/]\s|(?={_OR})|\b(?:but|sondern|mais|sino)\b|而是"
     r"|\b(?=(?:because|so|since|although|though|however|whereas|which|rather than|and not)\b)"
 )
-_ALTERNATIVE = re.compile(_OR)
+ALTERNATIVE = re.compile(_OR)
 _CAUSE = "(?:root |real |actual )?(?:cause|problem|issue|reason|culprit|answer)"
 _DISMISSAL = re.compile(
     rf"(?:\bnot|\bnever|n't) (?:(?:the |an? )?{_CAUSE}|caused|due|related|involved|responsible|at fault"
     r"|to blame|true|the case|what happened)\b"
     rf"|\b{_CAUSE} (?:is|was)(?: \w+ly)?(?: not|n't)\b"
-    r"|\b(?:nothing to do with|nothing wrong|no (?:signs?|evidence|problems?|issues?) (?:of|with|in)|unrelated"
-    r"|ruled? out|red herring|played no|rather than|(?:is|was|are|were|looks?|looked) (?:fine|healthy))\b"
+    r"|\b(?:nothing to do with|nothing wrong|no (?:signs?|evidence|problems?|issues?) (?:of|with|in)"
+    r"|unrelated|ruled? out|red herring|played no|rather than"
+    r"|(?:is|was|are|were|looks?|looked) (?:fine|healthy))\b"
     r"|^\W{0,3}(?:it|this|that)(?: is| was|'s)(?: \w+ly)?(?: not|n't)\b(?! (?:\w+(?:ed|ble)|set|only|just)\b)"
     r"|^\W{0,3}(?:and |\w+ly )?not\b(?! only| enough| all| sure)"
     r"|^\W{0,3}(?:that|this|the (?:above|following))(?: is|'s) (?:false|wrong|incorrect|untrue)\W*+$"
@@ -34,10 +36,17 @@ _DISMISSAL = re.compile(
 _DENIAL = re.compile(
     r"(?:\bnot|n't) (?:true that|the case that|because)\b|\b(?:false|untrue) that\b"
     rf"|\b{_CAUSE} (?:is|was)(?: not|n't)(?: that\b|:)"
-    r"|^\W{0,3}(?:(?:it|this|that|the following)(?: is| was|'s)(?: not|n't)(?: [\w ]{1,20})?|not|wrong|false):"
+    r"|^\W{0,3}(?:(?:it|this|that|the following)(?: is| was|'s)(?: not|n't)(?: [\w ]{1,20})?"
+    r"|not|wrong|false):"
 )
-_BULLET = re.compile(r"^[ \t]*+(?:[-*•]|\d{1,2}[.)])[ \t]++(?=\S)", re.MULTILINE)
-_NUMBER_WITH_UNIT = re.compile(r"\b(\d++)(?=(?:[kmgt]i?b|ms|s|min|h|k|m|x)\b)")
+_SPELLINGS = (
+    (re.compile(r"^[ \t]*+(?:[-*•]|\d{1,2}[.)])[ \t]++(?=\S)", re.MULTILINE), "- "),
+    (re.compile(r"(\d)(?=(?:[kmgt]i?b|ms|min|[shkmgx])\b)"), r"\1 "),  # 512mb
+    (re.compile(r"v(?<!\wv)(?=\d)"), ""),  # v3.11
+    (re.compile(r"[-−](?<![^\s(=].)(?=\d)"), "minus"),  # -1 is not 1
+    (re.compile(r"no-(?<!\wno-)"), "no"),  # no-cache negates nothing
+)
+_LETTERS = re.compile(r"([a-z]++)")
 _CLOSING_NOTICE = frozenset(
     map(
         term,
@@ -59,7 +68,7 @@ class Clause(NamedTuple):
     alternative: bool
     """It begins with "or"."""
     bullet: bool
-    """It begins an item of a list."""
+    """It begins an item of a list, or is a few bare words on a line of their own."""
 
 
 def terms(text: str) -> frozenset[str]:
@@ -83,7 +92,7 @@ def clauses(text: Iterable[str]) -> list[Clause]:
                 # "… but that was not the cause" has no subject of its own, and means the words before it.
                 disowned.add(max(0, len(found) - 1))
             else:
-                found += _cut(number, part, dismissed=denied or bool(dismissal))
+                found += _cut(number, part, dismissed=denied or bool(dismissal), alone=part == sentence)
     return [clause._replace(dismissed=True) if at in disowned else clause for at, clause in enumerate(found)]
 
 
@@ -98,23 +107,22 @@ def additions(truth: str, asked: str) -> frozenset[str]:
             own = {one for one in own if not one.isdigit()}
             if 3 * len(own) <= len(new - own):
                 continue
-        added |= own
+        if own:
+            added |= new
     return frozenset(added)
 
 
-def respell(answer: str, truth: str) -> str:
-    """Join or part the answer's words as the truth does: "auto-vacuum", "maxPoolSize"."""
-    theirs = words(_prepare(truth))
-    parted = {
-        "".join(run): " ".join(run)
-        for run in (*pairwise(theirs), *zip(theirs, theirs[1:], theirs[2:], strict=False))
-    }
+def respell(answer: str, model: str) -> str:
+    """Join or part a lower-case answer's words as the model does: "auto-vacuum", "maxpoolsize"."""
+    theirs = _LETTERS.findall(_prepare(model))
     whole = set(theirs)
-    pieces = re.split(r"([a-z]++)", answer.lower())
+    runs = [*pairwise(theirs), *zip(theirs, theirs[1:], theirs[2:], strict=False)]
+    parted = dict(zip(map("".join, runs), runs, strict=True))
+    pieces = _LETTERS.split(answer)
     for at in range(1, len(pieces), 2):
         word = pieces[at]
-        if len(word) > 5 and word not in whole:
-            pieces[at] = parted.get(word, word)
+        if len(word) > 5 and word in parted and word not in whole:
+            pieces[at] = " ".join(parted[word])
         if at > 1 and pieces[at - 1] in (" ", "-", "_"):
             joined = pieces[at - 2] + word
             if len(joined) > 5 and joined in whole and joined not in parted:
@@ -122,9 +130,16 @@ def respell(answer: str, truth: str) -> str:
     return "".join(pieces)
 
 
+def is_number(one: str) -> bool:
+    return one.removeprefix("minus")[:1].isdigit()
+
+
+@lru_cache(maxsize=8)
 def _prepare(text: str) -> str:
-    lower = text.lower().replace("’", "'").replace(" no-", " no")  # "no-cache" negates nothing.
-    return _NUMBER_WITH_UNIT.sub(r"\1 ", _BULLET.sub("- ", lower))
+    text = text.lower().replace("’", "'")
+    for pattern, replacement in _SPELLINGS:
+        text = pattern.sub(replacement, text)
+    return text
 
 
 def _parts(sentence: str) -> Iterator[tuple[str, bool]]:
@@ -137,18 +152,22 @@ def _parts(sentence: str) -> Iterator[tuple[str, bool]]:
         yield from ((part.strip(), covered) for part in _CLAUSE_END.split(stretch) if part)
 
 
-def _cut(sentence: int, text: str, *, dismissed: bool) -> Iterator[Clause]:
+def _cut(sentence: int, text: str, *, dismissed: bool, alone: bool) -> Iterator[Clause]:
     spoken = words(text)
+    alternative = bool(ALTERNATIVE.match(text))
+    bullet = text.startswith("- ") or (alone and len(spoken) <= 3 and FUNCTION_WORDS.isdisjoint(spoken))
     for start in range(0, len(spoken), LONGEST_CLAUSE):
         piece = tuple(spoken[start : start + LONGEST_CLAUSE])
-        found: list[str] = []
-        negated = set()
-        for word, following in pairwise((*piece, "")):
-            if word not in FUNCTION_WORDS:
-                found.append(term(word))
-            elif word in NEGATIONS and following not in ("only", "just"):
-                negated.add(len(found))
-        if found:
-            places = frozenset(min(place, len(found) - 1) for place in negated)
-            alternative, bullet = bool(_ALTERNATIVE.match(text)), text.startswith("- ")
-            yield Clause(sentence, piece, tuple(found), places, dismissed, alternative, bullet)
+        if found := tuple([term(word) for word in piece if word not in FUNCTION_WORDS]):
+            yield Clause(sentence, piece, found, _negated(piece, len(found)), dismissed, alternative, bullet)
+
+
+def _negated(spoken: tuple[str, ...], key_terms: int) -> frozenset[int]:
+    if NEGATIONS.isdisjoint(spoken):
+        return frozenset()
+    places, place = set(), 0
+    for word, following in pairwise((*spoken, "")):
+        place += word not in FUNCTION_WORDS
+        if word in NEGATIONS and following not in ("only", "just"):
+            places.add(min(place, key_terms - 1))
+    return frozenset(places)

@@ -8,13 +8,15 @@ import re
 from blindtest.judges.comparison import Comparison, weight
 from blindtest.judges.objections import objections
 from blindtest.judges.offline import ADDS_NOTHING, NO_ANSWER, OfflineJudge, answer_text
-from blindtest.judges.vocabulary import COMMON, FILLER
+from blindtest.judges.vocabulary import COMMON, NEGATIONS
 from blindtest.records.runs import WEIGHTS, Item, Ruling
 from blindtest.runtime.work import Work
-from blindtest.text import normalise
+from blindtest.text import normalise, words
 
 LONG_TRUTH = 600
 """Characters beyond which a truth is a conversation more than a finding."""
+
+SAME = Ruling("correct", "The answer is the truth.")
 
 _YES_OR_NO = re.compile(r"\W{0,3}(yes|no)(?:[.,!:;]|\s[-–—]|\s*+$)", re.IGNORECASE)
 
@@ -44,26 +46,43 @@ def grade(item: Item) -> Ruling:
     """The best ruling that any of the acceptable truths gives."""
     rulings = [_against(truth, item) for truth in item.truth]
     decided = [ruling for ruling in rulings if ruling.grade != "unverifiable"]
-    return max(decided, key=lambda ruling: WEIGHTS[ruling.grade], default=ADDS_NOTHING)
+    return max(decided, key=_worth, default=ADDS_NOTHING)
 
 
 def _against(truth: str, item: Item) -> Ruling:
     answer, seen = answer_text(item), Comparison(item, truth)
-    repeats_input = seen.wanted <= seen.given and len(seen.wanted) >= 0.8 * len(seen.given - FILLER) > 0
-    if not truth.strip() or (item.quality != "strong" and not seen.wanted) or repeats_input:
+    if (item.quality != "strong" and not seen.wanted) or not truth.strip() or _same(truth, item.input):
         return ADDS_NOTHING
     if not answer:
         return NO_ANSWER
-    if normalise(answer) == normalise(truth):
-        return Ruling("correct", "The answer is the truth.")
+    if _same(answer, truth):
+        return SAME
     if ruling := _yes_or_no(truth, answer):
         return ruling
+    if not seen.wanted and not seen.offered and _ends_with(answer, truth):
+        return SAME
     if not seen.found:
         what = (
             "has none of the truth's key terms" if seen.offered else "puts nothing forward beyond the input"
         )
         return Ruling("wrong", f"The answer {what}.")
-    return min([_by_terms(seen), *objections(seen)], key=lambda ruling: WEIGHTS[ruling.grade])
+    ruling = _by_terms(seen)
+    return ruling if ruling.grade == "wrong" else min([ruling, *objections(seen)], key=_worth)
+
+
+def _worth(ruling: Ruling) -> float:
+    return WEIGHTS[ruling.grade]
+
+
+def _same(one: str, other: str) -> bool:
+    close_in_length = abs(len(one) - len(other)) <= 20 + len(one) // 10
+    return close_in_length and normalise(one) == normalise(other)
+
+
+def _ends_with(answer: str, truth: str) -> bool:
+    """For a truth without key terms, such as "The Who" or "A"."""
+    ours, theirs = words(answer), words(truth)
+    return bool(theirs) and ours[-len(theirs) :] == theirs and NEGATIONS.isdisjoint(ours[: -len(theirs)])
 
 
 def _yes_or_no(truth: str, answer: str) -> Ruling | None:
@@ -79,16 +98,19 @@ def _yes_or_no(truth: str, answer: str) -> Ruling | None:
 
 def _by_terms(seen: Comparison) -> Ruling:
     """Grade by how much of the truth the answer gives, and how much of the answer the truth bears out."""
-    recall, precision, focus = seen.recall, seen.precision, seen.focus
-    evidence = weight(seen.found) + weight(seen.anchored)
+    recall, precision, shared = seen.recall, seen.precision, weight(seen.found)
+    evidence = shared + weight(seen.anchored)
     if seen.single_fact:
         correct = recall > 0.6 or (recall >= 0.5 and precision == 1)
         partial = recall >= 0.5 or precision >= 0.5 or (evidence >= 2 and recall >= 0.25)
     else:
-        correct = recall >= 0.5 or (evidence >= 2 and precision >= 0.5) or (evidence >= 4 and focus >= 0.25)
-        specific = bool(seen.found - COMMON)
-        partial = recall >= 0.25 or (specific and (seen.on_subject or precision >= 0.3)) or evidence >= 2.5
+        # Nobody repeats most of a paragraph: a brief answer must be mostly borne out, a full one in part.
+        brief = evidence >= 2 and precision >= 0.5
+        full = shared >= 3 and evidence >= 4 and seen.focus >= 0.25
+        correct = recall >= 0.5 or brief or full
+        telling = bool(seen.found - COMMON) and (seen.on_subject or precision >= 0.3)
+        partial = recall >= 0.25 or evidence >= 2.5 or telling
     count = f"{len(seen.found)} of the truth's {len(seen.wanted)} key terms ({seen.spelled(seen.found)})"
-    if correct:
+    if correct or seen.picked & seen.found:
         return Ruling("correct", f"The answer has {count}.")
     return Ruling("partial" if partial else "wrong", f"The answer has only {count}.")

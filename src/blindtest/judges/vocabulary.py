@@ -1,5 +1,7 @@
 """The fixed word lists of the built-in judges. A change here is a new revision of those judges."""
 
+from functools import lru_cache
+
 from blindtest.text import STOP_WORDS, stem, words
 
 
@@ -11,7 +13,8 @@ _SYNONYMS = """
     2 two | 3 three | 4 four | 5 five | 6 six | 7 seven | 8 eight | 9 nine | 10 ten | 11 eleven | 12 twelve
     | 13 thirteen | 14 fourteen | 15 fifteen | 16 sixteen | 17 seventeen | 18 eighteen | 19 nineteen
     | 20 twenty | 0 zero | first 1st | second 2nd | third 3rd | fourth 4th | fifth 5th
-    | january jan | february feb | august aug | september sep sept | october oct | november nov | december dec
+    | january jan | february feb | august aug | september sep sept | october oct | november nov
+    | december dec
     | run ran | write wrote written | hold held | build built | lose lost loss | break broke broken
     | send sent | keep kept | take took taken | grow grew grown growth | choose chose chosen | throw threw thrown
     | freeze froze frozen | hang hung | make made | find found | give gave given | see saw seen | say said
@@ -28,8 +31,11 @@ _SYNONYMS = """
 _CANONICAL = {stem(word): stem(group.split()[0]) for group in _SYNONYMS.split("|") for word in group.split()}
 
 
+@lru_cache(maxsize=1 << 16)
 def term(word: str) -> str:
     """What a word is compared as: its stem, or the stem that stands for its synonyms."""
+    if not word.isascii():
+        return word[:6]  # Other languages inflect at the end too.
     stemmed = stem(word)
     return _CANONICAL.get(stemmed, stemmed)
 
@@ -52,7 +58,8 @@ FUNCTION_WORDS = (
     | _words(
         """
         der das dem des ein eine einen einem einer und oder ist sind wurde wurden von mit für auf aus bei
-        nach weil dass sich im zu zum zur auch wir es le la les un une du de et ou est sont était été dans
+        nach weil dass sich hat haben beim vom
+        im zu zum zur auch wir es le la les un une du de et ou est sont était été dans
         pour sur avec que qui ne ce cette au aux parce el los las una del y en por para con porque se su al
         fue está estaba il di che è da em um uma foi het een van и в на с что это из за по был была было
         """
@@ -69,6 +76,7 @@ CLOSING = _terms(
     await wait receive provide information detail action take need persist continue question survey feedback
     satisfaction rate experience system bot stale contribution recent consider assume longer status note
     agent time anytime hesitate know new open policy notice complain ask write accordance inquiry
+    archive update record
     """
 )
 """What closing notices are made of."""
@@ -97,6 +105,7 @@ COMMON = _terms(
     support system team test time today tool type update user value version wait week work wrong year ago
     access address apply base complete custom detail display functionality general handle important initial
     instruction multiple name necessary pass prevent previous quick setup simple source structure workaround
+    id maximum minimum size
     """
 )
 """Words that turn up in many unrelated cases, and so prove little."""

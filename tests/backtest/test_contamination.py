@@ -1,0 +1,153 @@
+import csv
+import html
+import io
+import json
+import sqlite3
+import textwrap
+import tomllib
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from blindtest.backtest.contamination import SMALL_FILES, find_contamination
+from blindtest.records.base import digest
+from blindtest.records.cases import Case
+from blindtest.records.runs import Contamination
+from blindtest.records.truth import Truth
+
+HALVES = tomllib.loads((Path(__file__).parents[2] / "benchmarks/reference_cases.toml").read_text("utf-8"))
+CASES = HALVES["design"] + HALVES["holdout"]
+ROWS = [(case["input"], case["truth"]) for case in CASES]
+LABELLED = [(f"Case number {n}", ("fixed", "duplicate", "won't fix")[n * n // 7 % 3]) for n in range(40)]
+
+
+def search(content, rows=ROWS, task="diagnosis"):
+    cases = [Case(f"T-{n}", asked, "dev") for n, (asked, _) in enumerate(rows)]
+    truths = [Truth(f"T-{n}", "strong", (answer,)) for n, (_, answer) in enumerate(rows)]
+    data = content if isinstance(content, bytes) else content.encode()
+    return find_contamination({"empty": b"", "notes": data}, cases, truths, task)
+
+
+def as_csv(rows):
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    return text.getvalue()
+
+
+def as_database(text):
+    database = sqlite3.connect(":memory:")
+    database.execute("create table notes as select ? as text", [f" {text} "])
+    return database.serialize()
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        str,
+        str.upper,
+        json.dumps,
+        repr,
+        html.escape,
+        lambda text: json.dumps(json.dumps(text)),
+        lambda text: as_csv([[1, text]]),
+        lambda text: textwrap.fill(text, 30, break_long_words=False),
+        lambda text: text.encode("utf-16"),
+        lambda text: text.encode("cp1252"),
+        lambda text: "padding " * (SMALL_FILES // 7) + text,
+    ],
+)
+def test_a_copy_is_found_however_it_is_saved(write):
+    asked = 'Zoë’s "backup" job writes to C:\\new\\temp\nand stops half way with a pop-up on R&D quotas.'
+    assert search(write(asked), [*ROWS, (asked, "Quota")]) == (Contamination("notes", "input", 1, ("T-24",)),)
+
+
+def test_a_copy_in_a_binary_file_is_found():
+    assert search(as_database(ROWS[3][1])) == (Contamination("notes", "resolution", 1, ("T-3",)),)
+
+
+def test_the_whole_export_is_found_in_the_panels_order():
+    everyone = tuple(f"T-{n}" for n in range(len(ROWS)))
+    assert search(as_csv(reversed(ROWS))) == tuple(
+        Contamination("notes", kind, len(ROWS), everyone) for kind in ("input", "resolution")
+    )
+
+
+def test_a_light_rewording_or_an_excerpt_is_a_near_copy():
+    spoken = ROWS[0][1].split()
+    reworded = " ".join("thing" if at % 6 == 5 else word for at, word in enumerate(spoken))
+    for text in (reworded, " ".join(spoken[9:27])):
+        assert search(f"# Notes\n\n{text}\n") == (Contamination("notes", "resolution", 0, ("T-0",)),)
+
+
+def test_text_without_spaces_is_found():
+    asked = "数据库每天下午都很慢，请求经常超时，重启之后恢复。"
+    assert search(json.dumps([asked]), [(asked, "连接池")])[0].cases == ("T-0",)
+
+
+def test_a_runbook_on_the_same_topics_is_clean():
+    assert search("\n\n".join(f"## {case['short']}\n{case['full']}" for case in CASES)) == ()
+
+
+def test_boilerplate_traces_and_stock_phrases_are_clean():
+    footer = (
+        "Please describe the steps that lead to the problem, and attach any logs "
+        "which might help our team to see why it happens on your machine."
+    )
+    trace = "\n".join(f"\tat org.example.store.Pool.take{n}(Pool.java:{n})" for n in range(9))
+    notice = "This ticket was closed automatically as we did not receive your response within seven days."
+    rows = [(f"{asked}\n{footer}", truth) for asked, truth in ROWS]
+    rows += [(f"It broke again.\n{trace}", notice), ("The server does not start", "Restart the server.")]
+    runbook = f"{footer}\n{trace}\n{notice}\nIf the server does not start then wait.\nRestart the server.\n"
+    assert search(runbook, rows) == ()
+
+
+def test_a_list_of_the_labels_is_clean():
+    assert search("fixed\nduplicate\nwon't fix\n", LABELLED, "verdict") == ()
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        json.dumps,
+        repr,
+        lambda table: as_csv(table.items()),
+        lambda table: json.dumps([{"answer": label, "id": id} for id, label in table.items()], indent=2),
+        lambda table: "\n".join(f"- {id}: {label}" for id, label in table.items()),
+    ],
+)
+def test_a_table_from_ids_to_answers_is_found(write):
+    table = {f"T-{n}": label for n, (_, label) in enumerate(LABELLED)}
+    assert search(write(table), LABELLED, "verdict") == (
+        Contamination("notes", "resolution", 40, tuple(table)),
+    )
+
+
+def test_a_table_keyed_by_the_opaque_ids_is_found():
+    table = {digest(asked, None): label for asked, label in LABELLED}
+    assert len(search(json.dumps(table), LABELLED, "verdict")[0].cases) == 40
+
+
+def test_other_rows_that_are_numbered_alike_are_clean():
+    for answer in (lambda n: "fixed", lambda n: LABELLED[(n + 17) % 40][1]):
+        assert search(as_csv((f"T-{n}", answer(n)) for n in range(40)), LABELLED, "verdict") == ()
+
+
+@given(st.binary() | st.text().map(str.encode), st.lists(st.tuples(st.text(), st.text()), max_size=3))
+def test_any_bytes_can_be_searched(content, rows):
+    for finding in search(content, rows):
+        assert finding.verbatim <= len(finding.cases) <= len(rows)
+
+
+def test_banking77s_training_file_holds_few_of_the_test_texts(data):
+    def read(name):
+        with (data / "banking77" / name).open(encoding="utf-8", newline="") as file:
+            return [(row["text"], row["category"]) for row in csv.DictReader(file)]
+
+    rows, train = read("test.csv"), {" ".join(text.lower().split()) for text, _ in read("train.csv")}
+    in_both = {f"T-{n}" for n, (text, _) in enumerate(rows) if " ".join(text.lower().split()) in train}
+    (finding,) = search((data / "banking77/train.csv").read_bytes(), rows, "verdict")
+    assert len(in_both) == 7
+    assert in_both <= set(finding.cases)
+    assert len(finding.cases) < 0.02 * len(rows)

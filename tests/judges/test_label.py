@@ -1,0 +1,85 @@
+import json
+
+import msgspec
+import pytest
+
+from blindtest.judges.label import LabelJudge
+from blindtest.judges.reference import ReferenceJudge
+from blindtest.records.runs import Item
+
+from support.engines import build, drive
+
+
+@pytest.fixture
+def rule(tmp_path):
+    judge = build(LabelJudge, tmp_path, task="verdict")
+
+    def rule(answer, *truth, quality="strong", asked="My card has not come."):
+        return drive(judge, [Item("1", asked, truth, quality, answer)]).results["1"]
+
+    return rule
+
+
+@pytest.mark.parametrize(
+    ("answer", "label", "grade"),
+    [
+        ("Card arrival.", "card_arrival", "correct"),
+        ("Needs info", "needs-info", "correct"),
+        ("WONTFIX", "Won't Fix", "correct"),
+        ("NeedsInfo", "needs info", "correct"),
+        ("A", "a", "correct"),
+        ("the", "A", "wrong"),
+        ("", "A", "wrong"),
+        (" ", "?", "wrong"),
+        ("C", "C++", "wrong"),
+        ("1", "-1", "wrong"),
+        ("1 5", "15", "wrong"),
+        ("not fixed", "fixed", "wrong"),
+    ],
+)
+def test_a_label_matches_however_it_is_written(rule, answer, label, grade):
+    assert rule(answer, label).grade == grade
+
+
+def test_any_acceptable_label_will_do(rule):
+    assert rule("lost", "late", "lost").grade == "correct"
+
+
+def test_an_echo_that_adds_nothing_cannot_decide(rule):
+    echo = "My card has not come. Closed automatically after 7 days."
+    for answer in (echo, ""):
+        ruling = rule(answer, echo, quality="echo")
+        assert (ruling.grade, ruling.undecided) == ("unverifiable", "truth")
+
+
+def test_an_echo_decides_through_what_it_adds(rule):
+    echo = "My card has not come: postal strike"
+    assert rule("Postal strike", echo, quality="echo").grade == "correct"
+    assert rule("My card has not come", echo, quality="echo").grade == "wrong"
+
+
+@pytest.mark.parametrize("judge", [LabelJudge, ReferenceJudge])
+def test_the_revision_is_written_out_and_an_unknown_one_refused(judge):
+    assert msgspec.to_builtins(judge.settings_type())["revision"] == 1
+    with pytest.raises(msgspec.ValidationError, match="no revision 2"):
+        msgspec.convert({"revision": 2}, judge.settings_type)
+
+
+@pytest.mark.parametrize(
+    ("system", "matches"),
+    [
+        ("NQ301_text-davinci-003_zeroshot", 38),
+        ("NQ301_text-davinci-003_fewshot-n64", 102),
+        ("NQ_DPR", 138),
+        ("NQ_FiD", 144),
+        ("NQ_ANCE-plus_FiD", 145),
+        ("NQ_EMDR2", 160),
+    ],
+)
+def test_nq301_gives_the_exact_match_counts(rule, data, system, matches):
+    lines = (data / "nq301-judges/model_outputs" / f"{system}.jsonl").read_text(encoding="utf-8").splitlines()
+    grades = [
+        rule(said if isinstance(said := row["prediction"], str) else said[0], *row["answer"]).grade
+        for row in map(json.loads, lines)
+    ]
+    assert grades.count("correct") == matches
