@@ -14,6 +14,7 @@ from blindtest.intake.phrases import BOILERPLATE, CLOSING_NOTICE, finding_cues, 
 from blindtest.text import key_terms, words
 
 _SHORT_ANSWER_WORDS = 4
+_SHARED_TERMS = 4
 
 _FORM_FIELD = re.compile(
     r"\W{0,4}(?:category|triage|tags?|labels?|type|priority|severity|status|component|product|area|queue"
@@ -58,15 +59,21 @@ def find_echoes(pairs: Iterable[tuple[str, str]]) -> list[bool]:
 
 def _first_look(asked: str, truth: str) -> bool | _Suspect:
     said = words(truth)
-    if said and said in (words(asked[: 2 * len(truth)].partition("\n")[0]), words(asked[: 2 * len(truth)])):
+    copies = (text for text in (asked, asked.partition("\n")[0]) if len(text) <= 2 * len(truth))
+    if said and said in map(words, copies):
         return True
-    is_short = len(truth.split(maxsplit=_SHORT_ANSWER_WORDS)) <= _SHORT_ANSWER_WORDS and truth.isascii()
-    if (is_short or len(said) <= _SHORT_ANSWER_WORDS) and not _is_retold(truth):
+    # A path or an identifier is one word here, though it has several terms.
+    length = len(truth.split(maxsplit=_SHORT_ANSWER_WORDS)) if truth.isascii() else len(said)
+    is_retold = _is_retold(truth)
+    if length <= _SHORT_ANSWER_WORDS and not is_retold:
         return False
-    known, terms = key_terms(asked) - BOILERPLATE, substance(truth)
+    known = key_terms(asked) - BOILERPLATE
+    enough = min(_SHARED_TERMS, max(1, len(known) / 2))
+    if not is_retold and len(known & key_terms(truth)) < enough:
+        return False
+    terms = substance(truth)
     shared = len(terms & known)
-    is_alike = shared >= 4 or (shared and (shared >= len(known) / 2 or CLOSING_NOTICE.search(truth)))
-    if is_alike or (terms and _RETOLD.search(truth)):
+    if shared >= (1 if is_retold else enough) or (terms and _RETOLD.search(truth)):
         return _Suspect(truth, asked.lower(), known, shared, terms - known)
     return False
 

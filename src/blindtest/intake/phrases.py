@@ -75,14 +75,9 @@ def sentences(text: str) -> list[str]:
     return _SENTENCE_END.split(text)
 
 
-def content(text: str) -> frozenset[str]:
-    """The key terms, apart from links, names, ticket numbers and versions."""
-    return key_terms(_NAMES.sub(" ", _POINTER.sub(" ", _CHINESE_THANKS.sub(" ", text))))
-
-
 def substance(text: str) -> frozenset[str]:
-    """The key terms that are more than manners and bookkeeping."""
-    return content(text) - BOILERPLATE
+    """The key terms, apart from manners, bookkeeping, links, names, ticket numbers and versions."""
+    return key_terms(_NAMES.sub(" ", _POINTER.sub(" ", _CHINESE_THANKS.sub(" ", text)))) - BOILERPLATE
 
 
 def finding_cues(text: str) -> list[str]:
@@ -97,8 +92,7 @@ def is_notice(text: str) -> bool:
 
 def is_gesture(text: str) -> bool:
     """Whether a text only approves, states a status or points elsewhere: "+1", "Done", "fixed by X-12"."""
-    terms = content(text)
-    return terms <= BOILERPLATE and bool(terms & _GESTURES or _POINTER.search(text))
+    return bool(key_terms(text) & _GESTURES or _POINTER.search(text)) and not substance(text)
 
 
 def is_courtesy(sentence: str) -> bool:
