@@ -200,9 +200,7 @@ def read_hit(pattern: str, line: str) -> dict[str, Any]:
     parts = found.groupdict() if found else {}
     first, last = parts.get("line"), parts.get("end") or parts.get("line")
     if not parts.get("path") or (first and not f"{first}{last}".isdecimal()):
-        raise Failed(
-            "invalid_response", 'a line of output does not match "pattern"', None, line[-KEPT_BYTES:]
-        )
+        raise Failed("invalid_response", 'a line of output does not match "pattern"', line)
     lines = [int(first), int(last)] if first and last else None
     return {"path": parts["path"], "source": parts.get("source"), "lines": lines}
 
