@@ -21,9 +21,8 @@ from blindtest.records.events import Event
 
 if TYPE_CHECKING:
     from blindtest.backtest.erase import Erased
-    from blindtest.backtest.importing import Imported, Revised
+    from blindtest.backtest.importing import Export, Imported, Revised
     from blindtest.backtest.validation.findings import Validation
-    from blindtest.intake.columns import Columns
     from blindtest.records.base import Task
     from blindtest.records.cases import Panel, Split
     from blindtest.records.manifests import RankBy
@@ -83,16 +82,9 @@ class Ledger:
         `columns` are the column flags of `blindtest import`: `id`, `input`, `truth`, `family`, `tags`,
         `date`, `split`, `quality`, `basis`, `preset`, `sheet`, `encoding` and `date_order`.
         """
-        from blindtest.backtest.importing import Export, import_cases
+        from blindtest.backtest.importing import import_cases
 
-        export = Export(
-            paths=_paths(files),
-            columns=_columns(columns),
-            mask=mask,
-            mask_patterns=_names(mask_patterns),
-            corpora={name: str(place) for name, place in (corpora or {}).items()},
-            qrels=None if qrels is None else Path(qrels),
-        )
+        export = _export(files, columns, mask, mask_patterns, corpora, qrels)
         return import_cases(
             self._store(),
             dataset,
@@ -113,15 +105,15 @@ class Ledger:
         version: str | None = None,
         mask: bool | None = None,
         mask_patterns: Names = (),
+        corpora: Mapping[str, File] | None = None,
+        qrels: File | None = None,
         dry_run: bool = False,
         **columns: Names | None,
     ) -> Revised:
         """Record the next version of the truth. Cases that the files omit keep their previous one."""
-        from blindtest.backtest.importing import Export, add_truth
+        from blindtest.backtest.importing import add_truth
 
-        export = Export(
-            paths=_paths(files), columns=_columns(columns), mask=mask, mask_patterns=_names(mask_patterns)
-        )
+        export = _export(files, columns, mask, mask_patterns, corpora, qrels)
         return add_truth(self._store(), dataset, export, version, dry_run=dry_run)
 
     def panel(
@@ -357,9 +349,23 @@ def _paths(files: File | Sequence[File]) -> list[Path]:
     return [Path(files)] if isinstance(files, str | PathLike) else [Path(file) for file in files]
 
 
-def _columns(given: Mapping[str, Any]) -> Columns:
+def _export(
+    files: File | Sequence[File],
+    columns: Mapping[str, Any],
+    mask: bool | None,
+    mask_patterns: Names,
+    corpora: Mapping[str, File] | None,
+    qrels: File | None,
+) -> Export:
+    from blindtest.backtest.importing import Export
     from blindtest.intake.columns import Columns
 
-    return Columns(
-        **{**given, "input": _names(given.get("input") or ()), "tags": _names(given.get("tags") or ())}
+    several = {name: _names(columns.get(name) or ()) for name in ("input", "tags")}
+    return Export(
+        paths=_paths(files),
+        columns=Columns(**{**columns, **several}),
+        mask=mask,
+        mask_patterns=_names(mask_patterns),
+        corpora={name: str(place) for name, place in (corpora or {}).items()},
+        qrels=None if qrels is None else Path(qrels),
     )

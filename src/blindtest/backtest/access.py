@@ -18,7 +18,7 @@ _MEANINGS = {
     "python": "to run with the interpreter {}",
     "env": "to see the environment variable {}",
     "network": "to use the network",
-    "host": "to send the cases to {}",
+    "host": "to connect to {}",
     "key": "to send the cases and a key ({})",
 }
 

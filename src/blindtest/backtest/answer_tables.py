@@ -5,7 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from blindtest.backtest.folding import fold
+from blindtest.backtest.folding import fold, squash
 from blindtest.records.base import digest
 from blindtest.records.cases import Case
 from blindtest.records.truth import Truth
@@ -15,6 +15,7 @@ REACH = 8
 SURPRISE = 8
 """Bits by which a table must beat chance, since a training file may number its own rows alike."""
 
+_CUT = re.compile("[:=|]")
 _OPAQUE_ID = re.compile(rb"[0-9a-f]{16}")
 
 
@@ -22,7 +23,8 @@ def tabled(
     folded: Mapping[str, bytes], cases: Sequence[Case], truths: Sequence[Truth]
 ) -> Iterator[tuple[str, str]]:
     """Each file and case whose answer stands as far from its id as the file's other answers do."""
-    ids = {key: case.id for case in cases for key in _cells(fold(case.id))[-1:]}
+    # An id that a cell's edge cuts, such as a link, is known by its end.
+    ids = {squash(_CUT.split(case.id)[-1]): case.id for case in cases}
     if any(map(_OPAQUE_ID.search, folded.values())):
         # The ids that a strategy is given, which anyone with the cases can work out.
         ids |= {digest(case.input, case.source).encode(): case.id for case in cases}

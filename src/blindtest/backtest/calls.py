@@ -83,7 +83,7 @@ def call_all(
     if budget.limit is not None and engine.settings.model_name() and engine.estimate(todo[:1]).cost is None:
         raise InputError(f"--max-cost needs prices, and {name} sets none. Add them to its settings.")
     with store.watcher.progress(name, len(items) - len(todo), len(items)) as advance:
-        work = _Clerk(engine, journal, budget, advance).run(todo, options.jobs or engine.jobs)
+        work = _Clerk(engine, journal, budget, advance).run(todo, options)
     return Outcome(
         name, len(items), journal, [i.id for i in todo if i.id not in journal.done], work.failed, work.stopped
     )
@@ -98,10 +98,15 @@ class _Clerk(Generic[In, Out]):
         self._engine, self._journal, self._budget, self._advance = engine, journal, budget, advance
         self._carried = dict(journal.wasted)
 
-    def run(self, items: Sequence[In], jobs: int) -> Work[In, Out]:
-        self._work: Work[In, Out] = Work(items, jobs=jobs, on_result=self._result, on_failure=self._failure)
+    def run(self, items: Sequence[In], options: Options) -> Work[In, Out]:
+        self._work: Work[In, Out] = Work(
+            items,
+            jobs=options.jobs or self._engine.jobs,
+            try_all=options.errors_as_wrong,
+            on_result=self._result,
+            on_failure=self._failure,
+        )
         self._engine.run(self._work)
-        self._stamp()
         return self._work
 
     def _result(self, item: In, result: Out, usage: Usage) -> None:

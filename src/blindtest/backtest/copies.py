@@ -28,13 +28,26 @@ PIECE = 1 << 20
 Hashes = NDArray[np.int64]
 
 
+class _Prints:
+    """A fingerprint of any run of words in constant time, however repetitive a file is."""
+
+    def __init__(self, shingles: Hashes) -> None:
+        self._sums = np.concatenate([[0], np.cumsum(shingles ^ (shingles >> 32))])
+
+    def of(self, start: int, length: int) -> int | None:
+        end = start + length - SHINGLE + 1
+        if not 0 <= start < end < len(self._sums):
+            return None
+        return (int(self._sums[end]) - int(self._sums[start])) % 2**64
+
+
 class File:
     """One file's words."""
 
     def __init__(self, folded: bytes) -> None:
         self._folded = folded
-        self.words = np.concatenate([_hashes(piece.split()) for piece in _pieces(folded)])
-        self.shingles = _shingles(self.words)
+        self.shingles = _shingles(np.concatenate([_hashes(piece.split()) for piece in _pieces(folded)]))
+        self.prints = _Prints(self.shingles)
 
     @cached_property
     def edges(self) -> frozenset[int]:
@@ -66,9 +79,10 @@ class Texts:
         self._enough = [min(excerpt, max(REWORDED, REWORDED_SHARE * len(words))) for words in prose]
         everything = _Index(whole)
         self._prose = everything if prose == whole else _Index(prose)
-        self._by_words: dict[bytes, list[str]] = defaultdict(list)
+        self._by_print: dict[int | None, list[str]] = defaultdict(list)
         for text, start, words in zip(texts, everything.starts.tolist(), whole, strict=True):
-            self._by_words[everything.words[start : start + len(words)].tobytes()].append(text)
+            self._by_print[everything.prints.of(start, len(words))].append(text)
+        self._by_print.pop(None, None)  # Too short to have a shingle.
         # A whole copy is looked for only where a text's rarest shingle turns up.
         self._shapes: dict[int, set[tuple[int, int]]] = defaultdict(set)
         for shingle, number, place in everything.rarest():
@@ -79,10 +93,10 @@ class Texts:
         copies = Copies(near={self._texts[number] for number in self._near(file)})
         for at in _look_up(self._anchors, file.shingles)[0].tolist():
             for place, length in self._shapes[int(file.shingles[at])]:
-                start, end = at - place, at - place + length
-                if start >= 0 and (texts := self._by_words.get(file.words[start:end].tobytes())):
+                start = at - place
+                if texts := self._by_print.get(file.prints.of(start, length)):
                     copies.whole.update(texts)
-                    if start in file.edges and end in file.edges:
+                    if start in file.edges and start + length in file.edges:
                         copies.apart.update(texts)
         return copies
 
@@ -104,8 +118,8 @@ class _Index:
     def __init__(self, texts: Sequence[list[bytes]]) -> None:
         lengths = np.array([len(words) for words in texts], np.int64)
         self.starts = np.cumsum(lengths) - lengths
-        self.words = _hashes([word for words in texts for word in words])
-        shingles = _shingles(self.words)
+        shingles = _shingles(_hashes([word for words in texts for word in words]))
+        self.prints = _Prints(shingles)
         numbers = np.repeat(np.arange(len(texts)), lengths)[: len(shingles)]
         places = np.arange(len(shingles)) - self.starts[numbers]
         inside = np.flatnonzero(places + SHINGLE <= lengths[numbers])
