@@ -31,9 +31,12 @@ def test_an_origin_has_one_spelling(url, origin):
         "https://gоod.example/",
         "https://good.example/\x00",
         "http://good.example:99999/",
+        "http://good..example/",
+        "http://127.0.0.999/",
+        "http://[:::]/",
     ],
 )
-def test_an_address_that_could_be_read_two_ways_is_refused(url):
+def test_an_address_that_is_malformed_or_could_be_read_two_ways_is_refused(url):
     with pytest.raises(ValueError, match="an address must look like"):
         origin_of(url)
 

@@ -1,5 +1,6 @@
 """What all calls over HTTP share: where they go, the secrets that they carry, and what a status means."""
 
+import ipaddress
 import math
 import os
 import re
@@ -34,7 +35,7 @@ _NO_QUOTA = (b"insufficient_quota", b"enforced_spend_limit_reached")
 def origin_of(url: str) -> str:
     """The scheme, host and port, as a grant spells them. Raises `ValueError`."""
     parts = _URL.fullmatch(url)
-    if not parts or not url.isprintable() or int(parts["port"] or 0) > 65535:
+    if not (parts and url.isprintable() and _is_host(parts["host"]) and int(parts["port"] or 0) < 2**16):
         raise ValueError(
             "an address must look like https://HOST/PATH or http://127.0.0.1:8080/PATH, "
             "with no user name or password in it"
@@ -43,6 +44,15 @@ def origin_of(url: str) -> str:
     usual = 443 if scheme == "https" else 80
     port = int(parts["port"] or usual)
     return f"{scheme}://{host}" if port == usual else f"{scheme}://{host}:{port}"
+
+
+def _is_host(host: str) -> bool:
+    if not (host.startswith("[") or host.replace(".", "").isdigit()):
+        return all(0 < len(label) < 64 for label in host.removesuffix(".").split("."))
+    try:
+        return bool(ipaddress.ip_address(host.strip("[]")))
+    except ValueError:
+        return False
 
 
 def is_loopback(origin: str) -> bool:

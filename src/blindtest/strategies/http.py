@@ -26,7 +26,7 @@ class HttpSettings(Settings, frozen=True, kw_only=True):
     """GET: the parameter that carries the input."""
     api_key_env: Variable | None = None
     """Sent as a bearer token."""
-    headers: dict[Annotated[str, Meta(pattern=r"^[A-Za-z0-9_-]+\Z")], Variable] = {}  # noqa: RUF012 (msgspec copies it)
+    headers: dict[Annotated[str, Meta(pattern=r"^[A-Za-z0-9_-]+\Z")], Variable] = {}
     """Each header, with the variable that holds its value."""
     answer_path: str = ""
     """Where the answer stands in the reply, such as `data.results`."""

@@ -57,37 +57,38 @@ def wait_until_ready(server, origin):
 @pytest.fixture
 def engine(origin, tmp_path, monkeypatch):
     monkeypatch.setenv("LLAMA_KEY", KEY)
-    usual = {"model": "smollm", "base_url": f"{origin}/v1", "api_key_env": "LLAMA_KEY", "temperature": 0.3}
+    usual = {"model": "smollm", "base_url": f"{origin}/v1", "api_key_env": "LLAMA_KEY", "temperature": 0}
 
     def make(engine_type, prompt="Name the team for this ticket. Be brief.", **more):
         files = {"prompt.md": prompt, "rubric.md": "Does the answer match the resolution? Be brief."}
-        return build(engine_type, tmp_path, usual | {"max_tokens": 200} | more, files=files, task="verdict")
+        return build(engine_type, tmp_path, usual | {"max_tokens": 120} | more, files=files, task="verdict")
 
     return make
 
 
-def first_result(engine, engine_type, item, **settings):
-    """So small a model may ramble until it is cut off. That must fail cleanly, and the next seed is tried."""
-    for seed in range(6):
-        outcome = drive(engine(engine_type, extra={"seed": seed}, **settings), [item])
-        if outcome.results:
-            return outcome.results[item.id], outcome.usage[item.id]
-        assert outcome.failed[item.id].failure.kind == "invalid_response"
-    pytest.fail(f"No reply was usable: {outcome.failed}")
+def result_of(engine, item):
+    outcome = drive(engine, [item])
+    assert not outcome.failed
+    return outcome.results[item.id], outcome.usage[item.id]
 
 
 def test_a_strategy_answers_and_a_judge_grades_it(engine):
-    answer, answering = first_result(engine, LlmEngine, QUESTION, labels=["billing", "login"])
+    # So small a model rambles until it is cut off, unless it is pushed to close each string and list.
+    terse = {"logit_bias": [['"]', 30], ['",', 20]]}
+    answer, answering = result_of(engine(LlmEngine, labels=["billing", "login"], extra=terse), QUESTION)
     assert answer.answer in ("billing", "login")
     item = Item("a", QUESTION.input, ("billing",), "strong", answer.answer)
-    ruling, judging = first_result(engine, LlmJudge, item)
+    ruling, judging = result_of(engine(LlmJudge, extra=terse), item)
     assert ruling.grade in GRADES
     assert answering.input_tokens > 100
     assert judging.output_tokens > 5
 
 
 def test_plain_text_comes_through_the_anthropic_format(engine):
-    answer, usage = first_result(engine, LlmEngine, QUESTION, provider="anthropic", structured=False)
+    one_word = {"stop_sequences": [" ", "-"]}
+    answer, usage = result_of(
+        engine(LlmEngine, provider="anthropic", structured=False, extra=one_word), QUESTION
+    )
     assert answer.answer or answer.declined
     assert usage.input_tokens > 50
 

@@ -1,6 +1,7 @@
 """A vendor's SDK, set up so that the manifest alone decides where a call goes and what it carries."""
 
 import asyncio
+import ssl
 from typing import TYPE_CHECKING, Any
 
 import aiohttp
@@ -42,6 +43,8 @@ class Connection:
 
     def _options(self, key: str | None) -> dict[str, Any]:
         transport = self._sdk.DefaultAioHttpClient(
+            # Loading the trusted certificates takes as long as 30 calls, and plain HTTP needs none.
+            verify=self._origin.startswith("https:") or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
             follow_redirects=False,
             trust_env=not is_loopback(self._origin),
             event_hooks={"request": [self._replace_headers]},

@@ -35,7 +35,7 @@ class ModelSettings(Settings, frozen=True, kw_only=True):
     seed: int | None = None
     max_tokens: Annotated[int, Meta(ge=1)] | None = None
     max_tokens_parameter: Literal["max_tokens", "max_completion_tokens"] | None = None
-    extra: dict[str, Any] = {}  # noqa: RUF012 (msgspec copies it)
+    extra: dict[str, Any] = {}
     """More fields for the request, such as `reasoning_effort`."""
     input_price: Amount | None = None
     output_price: Amount | None = None
