@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import tomllib
 from pathlib import Path
 
@@ -58,6 +59,19 @@ def test_a_finding_that_is_taken_back_is_wrong():
 def test_a_whole_manual_is_wrong():
     manual = "\n\n".join(case["truth"] for case in CASES)
     assert set(on_every_case(lambda case: manual)) == {"wrong"}
+
+
+def test_a_heap_of_many_cases_keywords_is_never_correct():
+    for first in range(0, len(CASES), 6):
+        six = CASES[first : first + 6]
+        heap = " ".join(sorted({word for case in six for word in re.findall(r"\w{4,}", case["short"])}))
+        assert "correct" not in [judged(heap, case["truth"], asked=case["input"]) for case in six]
+
+
+def test_a_long_truth_does_not_hide_the_other_causes_listed_with_it():
+    thread = " ".join(case["truth"] for case in CASES[:4])
+    listed = "\n".join(f"- {cause}" for cause in [thread, *(case["short"] for case in CASES[4:12])])
+    assert judged(listed, thread) != "correct"
 
 
 def test_another_cases_truth_is_never_correct():

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import compress, count
 from typing import TYPE_CHECKING, Literal
 
 from blindtest.backtest.answer_tables import tabled
@@ -107,9 +108,13 @@ class _Sieve:
         if self._runs is None:
             return True
         runs = _eights(squash(text))
-        if len(runs) > 24:
-            return len(self._runs.intersection(runs[::2])) >= 3
-        return bool(runs) and len(self._runs.intersection(runs)) >= min(len(runs), 3)
+        if len(runs) <= 12:
+            return bool(runs) and sum(map(self._runs.__contains__, runs)) >= min(len(runs), 3)
+        if len(self._runs.intersection(runs[::2])) < 2:
+            return False
+        # Common words give scattered hits, and a copied passage gives them close together.
+        hits = list(compress(count(), map(self._runs.__contains__, runs)))
+        return any(last - first < 8 for first, last in zip(hits, hits[3:], strict=False))
 
 
 def _eights(letters: bytes) -> memoryview:

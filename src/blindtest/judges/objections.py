@@ -157,7 +157,7 @@ def _guesses(seen: Comparison) -> Ruling | None:
     rivals = sum(one.sentence in unsure or one.sentence in listed or _faults(one, seen) > 0 for one in stray)
     if rivals >= max(3, len(touching)):
         return Ruling("wrong", f"The answer lists {rivals} other causes beside the truth's.")
-    if hedged >= max(1, len(with_truth)) or rivals >= max(2, len(with_truth)):
+    if hedged >= max(1, len(with_truth)) or rivals >= min(5, max(2, len(with_truth))):
         return Ruling("partial", "The answer offers the truth as one cause among others.")
     return None
 
@@ -190,7 +190,8 @@ def _is_stray(some: set[str], seen: Comparison) -> bool:
 
 def _is_heap(clause: Clause, seen: Comparison) -> bool:
     surplus = len(set(clause.terms) - seen.known) - len(seen.found.intersection(clause.terms))
-    ungrammatical = len(clause.terms) > 0.9 * len(clause.words) and "".join(clause.words).isascii()
+    function_words = len(clause.words) - len(clause.terms)
+    ungrammatical = function_words <= len(clause.words) // 7 and "".join(clause.words).isascii()
     return surplus > (3 if ungrammatical else 16) or _faults(clause, seen) > 2
 
 

@@ -16,7 +16,8 @@ _SYNONYMS = """
     | january jan | february feb | august aug | september sep sept | october oct | november nov
     | december dec
     | run ran | write wrote written | hold held | build built | lose lost loss | break broke broken
-    | send sent | keep kept | take took taken | grow grew grown growth | choose chose chosen | throw threw thrown
+    | send sent | keep kept | take took taken | grow grew grown growth | choose chose chosen
+    | throw threw thrown
     | freeze froze frozen | hang hung | make made | find found | give gave given | see saw seen | say said
     | go went gone goes going | use used using | think thought | know knew known | fail failure | pay paid
     | index indices | certificate cert | database db | configuration config configure misconfigured
@@ -114,7 +115,9 @@ ABSENCE = _terms("missing fail forget forgot forgotten omit unable stop disable 
 """A clause with one of these may mean the same as a negated one: "the index is missing", "no index"."""
 
 REMEDIES = _terms(
-    "add create enable set install restore grant renew rebuild need should must ensure fix now upgrade run make"
+    """
+    add create enable set install restore grant renew rebuild need should must ensure fix now upgrade run make
+    """
 )
 """A remedy names what was absent: "added an index" agrees with "there was no index"."""
 
