@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -51,3 +52,18 @@ def _demo(tmp_path_factory):
 def demo(_demo, tmp_path):
     """The demo's ledger: four strategies on the diagnosis panel `tickets`, under truths r1 and r2."""
     return _demo.copy(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def tools():
+    """Finds a program that `.ci/run` provides."""
+    home = Path(os.environ.get("BLINDTEST_TOOLS", Path.home() / ".cache" / "blindtest-tools"))
+
+    def find(name):
+        return (
+            shutil.which(name)
+            or shutil.which(name, path=home / name / "bin")
+            or pytest.skip(f"{name} is absent")
+        )
+
+    return find

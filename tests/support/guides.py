@@ -17,7 +17,7 @@ _IDENTITY = {
 
 
 def run_guide(page, folder):
-    """Run the `sh` blocks of `docs/PAGE` in one shell, beside a copy of `examples/`. Returns all they print."""
+    """Run the `sh` blocks of `docs/PAGE` in one shell, beside a copy of `examples/`. Returns the output."""
     blocks = re.findall(
         r"^```sh\n(.*?)^```$", (REPOSITORY / "docs" / page).read_text(), re.DOTALL | re.MULTILINE
     )

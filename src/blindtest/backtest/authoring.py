@@ -56,7 +56,7 @@ def new(
         for name, text in checked.scaffold(_likely_task(store)).items():
             if not (has_knowledge and name.startswith("knowledge/")):
                 files.setdefault(name, File(text.encode(), executable=text.startswith("#!")))
-    files[f"{role}.json"] = File(encode(spelled_out(manifest, checked)))
+    files[f"{role}.json"] = File(encode(spelled_out(manifest, checked, leaving="deterministic")))
 
     with store.transaction():
         if store.names(path) or store.is_frozen(path):

@@ -49,9 +49,14 @@ def read_settings(role: Role, manifest: Manifest, place: str) -> Settings:
         ) from None
 
 
-def spelled_out(manifest: Manifest, settings: Settings) -> Manifest:
-    """The manifest with its defaults written in, so that a later release's defaults cannot change it."""
+def spelled_out(manifest: Manifest, settings: Settings, leaving: str = "") -> Manifest:
+    """The manifest with its defaults written in, so that a later release's defaults cannot change it.
+
+    A draft is written `leaving` out the setting whose default follows from others that may yet be edited.
+    """
     values = {field.encode_name: getattr(settings, field.name) for field in msgspec.structs.fields(settings)}
-    defaults = {name: value for name, value in values.items() if value not in (None, (), [], {})}
+    defaults = {
+        name: value for name, value in values.items() if name != leaving and value not in (None, (), [], {})
+    }
     as_json = msgspec.json.decode(msgspec.json.encode(defaults))
     return msgspec.structs.replace(manifest, settings=as_json | manifest.settings)

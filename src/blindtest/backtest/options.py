@@ -7,6 +7,8 @@ from dataclasses import dataclass
 class Options:
     jobs: int | None = None
     """How many calls run at once. By default each engine chooses."""
+    cluster: str | None = None
+    """The address of a Dask scheduler to spread the calls over, or "local" to start one."""
     sandbox: bool = True
     allow: tuple[str, ...] = ()
     """Requests that are granted for this command alone."""

@@ -24,6 +24,10 @@ if TYPE_CHECKING:
     from blindtest.backtest.options import Options
     from blindtest.records.scores import Scorecard
 
+cluster_option = click.option(
+    "--cluster", metavar="ADDRESS", help='A Dask scheduler to spread the calls over, or "local" to start one.'
+)
+
 
 @cli.command()
 @click.argument("strategies", nargs=-1, required=True, metavar="STRATEGY...")
@@ -32,6 +36,7 @@ if TYPE_CHECKING:
 @click.option(
     "--errors-as-wrong", is_flag=True, help="Count the cases that keep failing as wrong. It is stamped."
 )
+@cluster_option
 @click.option("--dry-run", is_flag=True, help="Show the calls, tokens and cost to expect, and make no call.")
 @engine_options
 @json_option
@@ -40,6 +45,7 @@ def run(
     again: bool,
     errors_as_wrong: bool,
     dry_run: bool,
+    cluster: str | None,
     options: Options,
     as_json: bool,
     **group: Any,
@@ -50,7 +56,7 @@ def run(
     """
     from dataclasses import replace
 
-    options = replace(options, errors_as_wrong=errors_as_wrong)
+    options = replace(options, errors_as_wrong=errors_as_wrong, cluster=cluster)
     if dry_run:
         from blindtest.backtest.run import load_group
         from blindtest.backtest.trial import estimate
@@ -123,11 +129,14 @@ def submit(strategy: str, file: Path, as_json: bool, **flags: Any) -> None:
 @cli.command()
 @group_options
 @click.option("--grades", type=PATH, metavar="FILE", help="What outside graders made of `pack --judge`.")
+@cluster_option
 @engine_options
 @json_option
-def regrade(as_json: bool, **flags: Any) -> None:
+def regrade(cluster: str | None, options: Options, as_json: bool, **flags: Any) -> None:
     """Take recorded answers to another judge or truth. No strategy runs."""
-    if cards := ledger().regrade(**flags):
+    from dataclasses import replace
+
+    if cards := ledger().regrade(options=replace(options, cluster=cluster), **flags):
         _print_runs(cards, as_json)
     else:
         emit(

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Annotated, Literal, TypeVar
 
 from msgspec import Meta
+from msgspec.structs import astuple
 
 from blindtest.records.base import Amount, CaseId, Count, Fraction, Id, Pins, Record, digest
 
@@ -152,6 +153,11 @@ def total(usages: Iterable[Usage]) -> Usage:
         output_tokens=sum(received) if received else None,
         cost=round(math.fsum(cost), 10) if cost else None,
     )
+
+
+def total_navigation(walks: Iterable[Navigation | None]) -> Navigation | None:
+    taken = [astuple(walk) for walk in walks if walk]
+    return Navigation(*map(sum, zip(*taken, strict=True))) if taken else None
 
 
 def _measured(values: Iterable[_Number | None]) -> list[_Number]:

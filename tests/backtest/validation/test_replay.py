@@ -1,0 +1,48 @@
+from support.forging import forge
+from support.project import tickets
+
+
+def files(findings):
+    return [finding["file"] for finding in findings]
+
+
+def test_honest_work_is_reproduced_and_what_cannot_be_is_said(recorded):
+    before = recorded.snapshot()
+    result = recorded.json("validate", "--require-replay")
+    assert "attempts/constant__tickets__1/attempt.json" in result["replayed"]
+    assert "runs/theirs__tickets__1__label-v1__r1/grades.json" in result["replayed"]
+    assert files(result["not_replayed"]) == ["attempts/theirs__tickets__1/attempt.json"]
+    assert recorded.snapshot() == before
+
+
+def test_invented_predictions_under_an_enforced_stamp_fail_by_replay(recorded):
+    recorded.python("boast", "def predict(case):\n    return 'login'\n")
+    recorded.submit("boast", {row["id"]: row["team"] for row in tickets()})
+    forge(
+        recorded,
+        "attempts/boast__tickets__1/attempt.json",
+        lambda attempt: attempt.update(blinding="enforced"),
+    )
+    recorded.run("validate", "--base", "main")
+    problems = recorded.json("validate", "--base", "main", "--replay", code=1)["problems"]
+    assert files(problems) == ["attempts/boast__tickets__1/predictions.json"]
+
+
+def test_an_invented_grade_in_a_new_run_fails_by_replay(recorded):
+    recorded.submit("boast", {row["id"]: "shipping" for row in tickets()})
+    path = "runs/boast__tickets__1__label-v1__r1/grades.json"
+    forge(recorded, path, lambda grades: grades["grades"][0]["ruling"].update(grade="correct"))
+    assert files(recorded.json("validate", "--base", "main", "--replay", code=1)["problems"]) == [path]
+
+
+def test_an_enforced_attempt_that_evades_replay_fails_only_where_replay_is_required(recorded):
+    recorded.python("dice", "def predict(case):\n    return 'login'\n", "--set", "deterministic=false")
+    recorded.python("needy", "def predict(case):\n    return 'login'\n", "--set", 'env=["HOME_TEAM"]')
+    recorded.run("run", "dice", "needy", "--panel", "tickets")
+    (recorded.root / "blindtest.local.toml").unlink()
+    evaders = ["attempts/dice__tickets__1/attempt.json", "attempts/needy__tickets__1/attempt.json"]
+    assert files(recorded.json("validate", "--base", "main", "--replay")["not_replayed"]) == evaders
+    assert (
+        files(recorded.json("validate", "--base", "main", "--require-replay", code=1)["problems"]) == evaders
+    )
+    recorded.run("validate", "--base", recorded.commit(), "--require-replay")
