@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from blindtest.backtest.contamination import SMALL_FILES, find_contamination
-from blindtest.records.base import digest
+from blindtest.records.base import opaque_id
 from blindtest.records.cases import Case
 from blindtest.records.runs import Contamination
 from blindtest.records.truth import Truth
@@ -125,7 +125,7 @@ def test_a_table_from_ids_to_answers_is_found(write):
 
 
 def test_a_table_keyed_by_the_opaque_ids_is_found():
-    table = {digest(asked, None): label for asked, label in LABELLED}
+    table = {opaque_id(asked, None): label for asked, label in LABELLED}
     assert len(search(json.dumps(table), LABELLED, "verdict")[0].cases) == 40
 
 

@@ -137,8 +137,7 @@ def reusable_attempt(store: Store, strategy: Checked, group: Group, options: Opt
 
 def _journal_name(strategy: Checked, sitting: Sitting) -> str:
     """Work is only taken up again when it would be the very same work."""
-    return digest(
-        strategy.id,
+    work = digest(
         strategy.folder.fingerprint,
         sitting.panel.pins(),
         sitting.engine.surroundings.repeat,
@@ -146,3 +145,4 @@ def _journal_name(strategy: Checked, sitting: Sitting) -> str:
         sitting.corpora.versions,
         sitting.depth,
     )
+    return f"{strategy.id}__{sitting.panel.id}__{work}"

@@ -124,11 +124,11 @@ class StoredPanel:
 
     @cached_property
     def opaque_ids(self) -> list[str]:
-        """Each case's name as a strategy sees it, which tells nothing that its input does not."""
+        """Each case's opaque id, made distinct where several cases have one input."""
         seen: Counter[str] = Counter()
         names = []
         for case in self.cases:
-            name = opaque_id(case.input, case.source)
+            name = case.opaque_id
             names.append(opaque_id(name, seen[name]) if name in seen else name)
             seen[name] += 1
         return names

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from blindtest.records.base import CaseId, Count, Fraction, Id, Record, Task
+from blindtest.records.base import CaseId, Count, Fraction, Id, Record, Task, opaque_id
 
 Split = Literal["dev", "holdout"]
 Scope = Literal["federated", "isolated"]
@@ -47,6 +47,11 @@ class Case(Record, gc=False):
     scope: Scope | None = None
     author: str | None = None
     """Retrieval: who wrote the query."""
+
+    @property
+    def opaque_id(self) -> str:
+        """Its name as a strategy sees it, which tells nothing that its input does not."""
+        return opaque_id(self.input, self.source)
 
 
 class Cases(Record):

@@ -13,7 +13,7 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import NDArray
 
-from blindtest.backtest.folding import fold, prose_of
+from blindtest.backtest.contamination.folding import fold, prose_of
 
 SHINGLE = 3
 SHARED_BY = 2

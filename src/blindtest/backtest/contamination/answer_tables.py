@@ -5,8 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from blindtest.backtest.folding import fold, squash
-from blindtest.records.base import digest
+from blindtest.backtest.contamination.folding import fold, squash
 from blindtest.records.cases import Case
 from blindtest.records.truth import Truth
 
@@ -27,7 +26,7 @@ def tabled(
     ids = {squash(_CUT.split(case.id)[-1]): case.id for case in cases}
     if any(map(_OPAQUE_ID.search, folded.values())):
         # The ids that a strategy is given, which anyone with the cases can work out.
-        ids |= {digest(case.input, case.source).encode(): case.id for case in cases}
+        ids |= {case.opaque_id.encode(): case.id for case in cases}
     answers: dict[str, set[bytes]] = {}
     shares: Counter[bytes] = Counter()
     for name, content in folded.items():

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import compress, count
 from typing import TYPE_CHECKING, Literal
 
-from blindtest.backtest.answer_tables import tabled
-from blindtest.backtest.folding import fold, prose_of, read_text, squash
+from blindtest.backtest.contamination.answer_tables import tabled
+from blindtest.backtest.contamination.folding import fold, prose_of, read_text, squash
 from blindtest.records.base import Task
 from blindtest.records.cases import Case
 from blindtest.records.runs import Contamination
@@ -14,7 +14,7 @@ from blindtest.records.truth import Truth
 from blindtest.text import key_terms
 
 if TYPE_CHECKING:
-    from blindtest.backtest.copies import Copies
+    from blindtest.backtest.contamination.copies import Copies
 
 SMALL_FILES = 200_000
 """Bytes up to which it pays to sift the texts before indexing them."""
@@ -55,7 +55,7 @@ def _copied(
         return
 
     # Most runs end above, and load neither numpy nor the judges' word lists.
-    from blindtest.backtest.copies import File, Texts
+    from blindtest.backtest.contamination.copies import File, Texts
     from blindtest.judges.reading import additions
 
     by_input, by_answer = Texts(list(inputs), EXCERPT), Texts(list(answers), SENTENCE)
