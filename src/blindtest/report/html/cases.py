@@ -1,0 +1,107 @@
+"""The cases and answers as the page's script reads them (static/cases.js).
+
+They are stored by column, and each text once, since labels, reasons and chains repeat a great deal.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import msgspec
+
+from blindtest.backtest.evidence import Archive
+from blindtest.backtest.results import CaseResult, case_results
+from blindtest.ledger.store import Store
+from blindtest.records.events import Event, Override
+from blindtest.records.runs import GRADES
+from blindtest.records.scores import Row
+from blindtest.report.html.sections import Section
+from blindtest.scoring.evidence import Evidence
+from blindtest.scoring.rulings import find_overrides
+from blindtest.studies.disclosure import withheld
+from blindtest.text import printable
+
+_Value = str | tuple[str, ...] | float | None
+
+
+class _Values:
+    """Gives each distinct value a number. Number 0 is every empty one."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[_Value, int] = {None: 0}
+
+    def columns(self, rows: Sequence[CaseResult], *fields: str) -> dict[str, list[int]]:
+        """A column that is empty throughout is left out."""
+        columns = {field: self.column(getattr(row, field) for row in rows) for field in fields}
+        return {field: column for field, column in columns.items() if any(column)}
+
+    def column(self, values: Iterable[_Value]) -> list[int]:
+        numbers = self._numbers
+        return [0 if value in ("", ()) else numbers.setdefault(value, len(numbers)) for value in values]
+
+    def listed(self) -> list[object]:
+        return [_printable(value) for value in self._numbers]
+
+
+def case_data(archive: Archive, sections: Sequence[Section], *, holdout: bool) -> bytes:
+    values = _Values()
+    groups = {section.key: _group(archive, section, values, holdout) for section in sections}
+    return msgspec.json.encode({"grades": GRADES, "groups": groups, "values": values.listed()})
+
+
+def _group(archive: Archive, section: Section, values: _Values, holdout: bool) -> dict[str, Any]:
+    events, runs = archive.store.live(Event), []
+    for row, evidence in section.runs:
+        results = [result if holdout else withheld(result) for result in case_results(evidence, events)]
+        runs.append(_run(archive.store, row, evidence, results, values, holdout))
+    erased = archive.dataset(section.group.dataset).erased
+    absence = (
+        "erased"
+        if result.case in erased
+        else "holdout"
+        if result.split == "holdout" and not holdout
+        else None
+        for result in results
+    )
+    columns = values.columns(results, "case", "input", "truth", "quality", "split", "family", "tags", "date")
+    return {
+        "n": len(results),
+        # A link holds the id itself, which may differ from its printable form.
+        "ids": {index: r.case for index, r in enumerate(results) if printable(r.case) != r.case},
+        "columns": columns | {"absent": values.column(absence)},
+        "runs": runs,
+    }
+
+
+def _run(
+    store: Store, row: Row, evidence: Evidence, results: Sequence[CaseResult], values: _Values, holdout: bool
+) -> dict[str, Any]:
+    fields = ("answer", "confidence", "justification", "chain", "error", "undecided")
+    closed = [result.split == "holdout" and not holdout for result in results]
+    # A result's own reason is the override's where there is one, and the page shows both.
+    reasons = (None if shut else g.ruling.reason for g, shut in zip(evidence.grades, closed, strict=True))
+    live = set(store.live(Override).values())
+    return {
+        "id": row.run,
+        "name": row.name,
+        "rank": row.rank,
+        "grades": "".join(str(GRADES.index(result.grade)) for result in results),
+        "columns": values.columns(results, *fields) | {"reason": values.column(reasons)},
+        "overrides": {
+            index: {"judged": results[index].judge_grade, "history": _history(history, live, closed[index])}
+            for index, history in find_overrides(evidence, evidence.grades, store.history).items()
+        },
+    }
+
+
+def _history(overrides: Sequence[Override], live: set[Override], closed: bool) -> list[dict[str, str]]:
+    """Oldest first, and the one that counts last, even when it came in the same second as another."""
+    return [
+        {"grade": o.grade, "who": printable(o.who), "when": o.when, "why": "" if closed else printable(o.why)}
+        for o in sorted(overrides, key=lambda override: override in live)
+    ]
+
+
+def _printable(value: _Value) -> object:
+    if isinstance(value, tuple):
+        return [printable(text) for text in value]
+    return printable(value) if isinstance(value, str) else value

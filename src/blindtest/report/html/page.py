@@ -1,0 +1,85 @@
+"""Putting the page together: the views of each group, with styles, scripts and cases inside the file."""
+
+import base64
+import hashlib
+from importlib.resources import files
+from pathlib import Path
+
+import jinja2
+from markupsafe import Markup
+
+from blindtest.backtest.board import recall, standings
+from blindtest.backtest.evidence import Archive
+from blindtest.errors import InputError
+from blindtest.ledger import atomic
+from blindtest.ledger.runs import run_ids
+from blindtest.ledger.store import Store
+from blindtest.records.runs import GRADES
+from blindtest.report.destination import prepare
+from blindtest.report.html.cases import case_data
+from blindtest.report.html.sections import Audience, sections
+from blindtest.scoring import words
+from blindtest.studies.disclosure import disclose
+from blindtest.text import printable
+from blindtest.version import __version__
+
+DEFAULT_NAME = "report.html"
+
+_STYLES = ("theme.css", "static/page.css", "static/charts.css", "static/cases.css", "static/print.css")
+_SCRIPTS = ("static/links.js", "static/cases.js", "static/detail.js", "static/matrix.js", "static/page.js")
+
+
+def write_report(
+    store: Store, path: Path | None = None, *, summary: bool = False, holdout: bool = False
+) -> Path:
+    """Write the report and return its path. `summary` leaves out all case text; `holdout` is a look."""
+    if summary and holdout:
+        raise InputError("--summary leaves out all case text, and --holdout adds more. Choose one.")
+    target = prepare(store, path or store.root / DEFAULT_NAME, (".html", ".htm"))
+    archive = Archive(store)
+    runs = {id: archive.evidence(id) for id in run_ids(store)}
+    if holdout:
+        disclose(store, runs.values())
+    audience = Audience(summary, holdout)
+    scored = recall(store, list(runs))
+    board = standings(store, scored)
+    shown = sections(archive, board, runs, scored, audience)
+    script = _joined(_SCRIPTS)
+    page = _templates().get_template("page.html")
+    text = page.render(
+        sections=shown,
+        rank_by=board.rank_by,
+        audience=audience,
+        recorded=max((run.recorded for run in scored), default="")[:10],
+        data=None if summary else _in_script(case_data(archive, shown, holdout=holdout)),
+        style=_joined(_STYLES),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+    atomic.write_one(target, text.encode())
+    return target
+
+
+def _templates() -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+    )
+    templates.globals.update(GRADES=GRADES, NOTHING=words.NOTHING, version=__version__)
+    for word in (words.percent, words.span, words.points, words.ranks, words.count, words.listed):
+        templates.filters[word.__name__] = word
+    templates.filters["at"] = lambda fraction: f"{100 * fraction:.2f}%"
+    return templates
+
+
+def _joined(names: tuple[str, ...]) -> Markup:
+    return Markup("\n".join(files(__package__).joinpath(name).read_text(encoding="utf-8") for name in names))
+
+
+def _in_script(json: bytes) -> Markup:
+    """With no `<` left in it, no text can end the element or open a comment."""
+    return Markup(json.decode().replace("<", "\\u003c"))

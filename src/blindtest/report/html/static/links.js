@@ -1,0 +1,23 @@
+// The address holds all that the page shows, so every view, filter and answer has a link.
+// These scripts are joined into one module, in the order that page.py lists them.
+
+const byId = (id) => document.getElementById(id);
+
+const here = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+
+/** The present address with some changes. An empty value takes its key away. */
+function linkTo(changes) {
+  const entries = Object.entries({ ...here(), ...changes }).filter(([, value]) => value);
+  return `#${new URLSearchParams(entries)}`;
+}
+
+/** Small moves, such as typing or stepping through cases, do not fill the browser's history. */
+const amend = (changes) => location.replace(linkTo(changes));
+
+/** Children that are strings become text nodes, so no text is ever read as markup. */
+function element(tag, attributes, ...children) {
+  const node = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.append(...children.filter(Boolean));
+  return node;
+}
