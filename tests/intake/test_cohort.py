@@ -93,3 +93,9 @@ def test_filters_combine():
 def test_a_bad_choice_is_explained(choices, message):
     with pytest.raises(InputError, match=message):
         draw(**choices)
+
+
+def test_a_label_that_only_one_case_of_the_dataset_has_is_not_written_into_a_panel():
+    own = {case: Truth(case, "strong", (f"Ask the {case} desk",)) for case in ("c0", "c1")}
+    panel, _ = draw_panel("p", DATASET, CASES[:3], TRUTHS | own)
+    assert panel.cohort.balance == {"(other)": 2, "Fixed": 1}

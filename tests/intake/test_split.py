@@ -1,12 +1,13 @@
 import pytest
 
-from blindtest.intake.split import lopsided, position, split_of
+from blindtest.intake.split import lopsided, split_of
 from blindtest.records.cases import Case
+from blindtest.stats.shuffle import draw
 
 
 def test_the_hash_gives_the_known_positions():
-    assert position("case-1", 0) == pytest.approx(0.3230, abs=5e-5)
-    assert position("case-5", 0) == pytest.approx(0.9251, abs=5e-5)
+    assert draw(0, "case-1") == pytest.approx(0.3230, abs=5e-5)
+    assert draw(0, "case-5") == pytest.approx(0.9251, abs=5e-5)
     assert (split_of("case-1"), split_of("case-5")) == ("dev", "holdout")
     assert sum(split_of(f"case-{n}") == "dev" for n in range(1, 1001)) == 800
 

@@ -9,7 +9,7 @@ from blindtest.errors import InputError, some
 from blindtest.intake.columns import Columns
 from blindtest.intake.entries import Entry, collapse, places, read_entries, unify_labels
 from blindtest.intake.masking import Masker
-from blindtest.intake.quality import assess, quality_notes
+from blindtest.intake.quality import assess, few_strong
 from blindtest.intake.revisions import Revision, read_truths
 from blindtest.intake.sources import Source, missing, no_outcomes, open_sources
 from blindtest.intake.split import lopsided, split_of
@@ -18,7 +18,7 @@ from blindtest.records.base import Task, digest
 from blindtest.records.cases import Case, Dataset
 from blindtest.records.truth import Truth
 
-__all__ = ["Batch", "Revision", "read_cases", "read_truths"]
+__all__ = ["Batch", "Revision", "read_cases", "read_truths", "to_cases", "unrecorded"]
 
 _MOST_LABELS = 200
 _LABEL_WORDS = 4
@@ -71,13 +71,13 @@ def read_cases(
     _mask(entries, existing, task, masker)
     assess(entries, task)
     _name_by_content(entries, existing, previous)
-    entries = _new(entries, existing, previous, notes)
+    entries = unrecorded(entries, existing, previous, notes)
 
-    cases = _to_cases(entries, existing, seed, dev_share)
+    cases = to_cases(entries, existing, seed, dev_share)
     truths = tuple(entry.truth() for entry in entries)
     if cases:
-        notes += [*masker.notes(), *quality_notes(truths)]
-        notes += filter(None, [lopsided([*existing, *cases], dev_share)])
+        notes += masker.notes()
+        notes += filter(None, [few_strong(truths), lopsided([*existing, *cases], dev_share)])
     return Batch(task, cases, truths, tuple(notes), sources[0].mapping(task))
 
 
@@ -163,9 +163,10 @@ def _name_by_content(
             entry.id = digest(entry.input) + (f"-{seen[entry.input]}" if seen[entry.input] > 1 else "")
 
 
-def _new(
+def unrecorded(
     entries: Sequence[Entry], existing: Sequence[Case], previous: Mapping[str, Truth], notes: list[str]
 ) -> list[Entry]:
+    """The entries that the dataset lacks. One that it has, with a difference, is refused."""
     recorded = {case.id: case for case in existing}
     old = [entry for entry in entries if entry.id in recorded]
     for entry in old:
@@ -191,7 +192,7 @@ def _change(entry: Entry, case: Case) -> str | None:
     return next((part for part in given if getattr(entry, part) != getattr(case, part)), None)
 
 
-def _to_cases(
+def to_cases(
     entries: Sequence[Entry], existing: Sequence[Case], seed: int, dev_share: float
 ) -> tuple[Case, ...]:
     """An imported split wins; then the side that the family is on; then the hash."""
@@ -210,3 +211,6 @@ def _to_cases(
         )
         for entry in entries
     )
+
+
+_new, _to_cases = unrecorded, to_cases

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from datetime import date
 
 from blindtest.errors import InputError, some, suggest
-from blindtest.intake.split import position
 from blindtest.records.base import check_id
 from blindtest.records.cases import Case, Cohort, Dataset, Panel, Split
 from blindtest.records.truth import QUALITIES, Truth
+from blindtest.stats.shuffle import shuffled
 
+_OTHER = "(other)"
 _SHARE = r"\s*(\d{1,6}(?:\.\d{1,6})?)\s*%?\s*"
 
 
@@ -78,7 +79,7 @@ def summarise(dataset: Dataset, cases: Sequence[Case], truths: Mapping[str, Trut
     families = Counter(case.family for case in cases if case.family)
     return Cohort(
         size=len(cases),
-        balance=label_counts(cases, truths) if dataset.task == "verdict" else {},
+        balance=_shared_label_counts(cases, truths) if dataset.task == "verdict" else {},
         weak=sum(truths[case.id].quality != "strong" for case in cases),
         correlated=sum(count for count in families.values() if count > 1),
     )
@@ -88,6 +89,15 @@ def label_counts(cases: Iterable[Case], truths: Mapping[str, Truth]) -> dict[str
     """Cases per label, the commonest first. A case with several acceptable labels counts for its first."""
     counts = Counter(label for case in cases for label in truths[case.id].answers[:1])
     return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
+
+
+def _shared_label_counts(cases: Sequence[Case], truths: Mapping[str, Truth]) -> dict[str, int]:
+    """A label that only one case has is that case's own text, which `erase` could not take out of a panel."""
+    holders = Counter(label for truth in truths.values() for label in truth.answers)
+    counts: Counter[str] = Counter()
+    for label, count in label_counts(cases, truths).items():
+        counts[label if holders[label] > 1 else _OTHER] += count
+    return dict(counts)
 
 
 def _in_words(*choices: tuple[str, object]) -> list[str]:
@@ -141,8 +151,7 @@ def _fill(pool: Sequence[Case], class_of: Mapping[str, int], quotas: Sequence[in
         families[case.family or case.id].append(case.id)
     room = list(quotas)
     taken: set[str] = set()
-    # The prefix keeps this order apart from the split's, or a small panel would be all dev.
-    for key in sorted(families, key=lambda key: position(f"panel:{key}", seed)):
+    for key in shuffled(families, seed):
         needs = Counter(class_of[case] for case in families[key])
         if all(count <= room[index] for index, count in needs.items()):
             taken.update(families[key])

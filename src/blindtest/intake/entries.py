@@ -1,11 +1,7 @@
 """The rows of the user's files as entries, which the later steps mask, assess and name in place."""
 
-import ast
-import json
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from datetime import datetime
 from typing import TypeVar, cast
 
@@ -21,13 +17,13 @@ from blindtest.records.base import Task
 from blindtest.records.cases import Split
 from blindtest.records.truth import QUALITIES, Quality, Truth
 from blindtest.tables import Column, Row
+from blindtest.tables.cells import list_in
 from blindtest.tables.dates import Order, read_dates
 from blindtest.tables.table import as_text
 
 T = TypeVar("T")
 
 _QUALITY_NAMES: dict[str, Quality] = {quality: quality for quality in QUALITIES}
-_PYTHON_LIST = re.compile(r"""\[(?:(?:'[^'\\\n]*+'|"[^"\\\n]*+")(?:, |(?=\])))++\]""")
 
 
 class Entry(msgspec.Struct, gc=False):
@@ -155,8 +151,8 @@ def _entry(layout: Layout, row: Row, task: Task) -> Entry:
         answers=_listed(layout.truth, row) if layout.truth else _outcome(ticket, task),
         family=cell(layout.family, row) or None,
         tags=tuple(dict.fromkeys(tag for column in layout.tags for tag in _tags(column, row))),
-        split=_choice(layout.split, row, SPLIT_NAMES, "split"),
-        quality=_choice(layout.quality, row, _QUALITY_NAMES, "truth quality"),
+        split=choice(layout.split, row, SPLIT_NAMES, "split"),
+        quality=choice(layout.quality, row, _QUALITY_NAMES, "truth quality"),
         basis=cell(layout.basis, row),
         ticket=ticket,
         is_from_tracker=bool(ticket) and not layout.truth,
@@ -176,14 +172,9 @@ def _outcome(ticket: Ticket | None, task: Task) -> tuple[str, ...]:
 def _listed(column: Column, row: Row) -> tuple[str, ...]:
     """The values of a cell, which may be a list written out as JSON or as pandas writes one."""
     texts = column.texts(row)
-    if len(texts) == 1 and texts[0].startswith("["):
-        with suppress(ValueError, SyntaxError, RecursionError):
-            items = (ast.literal_eval if _PYTHON_LIST.fullmatch(texts[0]) else json.loads)(texts[0])
-            if not any(isinstance(item, list | dict) for item in items):
-                # An escape can spell half of a character, which no file can hold.
-                texts = [
-                    as_text(item).encode(errors="replace").decode() for item in items if item is not None
-                ]
+    items = list_in(texts[0]) if len(texts) == 1 else None
+    if items is not None and not any(isinstance(item, list | dict) for item in items):
+        texts = [as_text(item) for item in items if item is not None]
     return tuple(dict.fromkeys(filter(None, texts)))
 
 
@@ -192,7 +183,8 @@ def _tags(column: Column, row: Row) -> list[str]:
     return [f"{column.name}={value}" for value in named or _listed(column, row)]
 
 
-def _choice(column: Column | None, row: Row, choices: Mapping[str, T], what: str) -> T | None:
+def choice(column: Column | None, row: Row, choices: Mapping[str, T], what: str) -> T | None:
+    """What a cell stands for among the `choices`, or None if it is empty."""
     text = cell(column, row).lower()
     if text and text not in choices:
         raise InputError(f"{row.place}: {some([text])} is not a {what}. {suggest(text[:80], choices)}")
@@ -234,3 +226,6 @@ def _qualify_ids(entries: Sequence[Entry], known_ids: Iterable[str]) -> None:
         for entry in entries:
             if entry.ticket and entry.ticket.repository:
                 entry.id = f"{entry.ticket.repository}#{entry.id}"
+
+
+_choice = choice

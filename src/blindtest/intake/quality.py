@@ -46,11 +46,6 @@ def count_qualities(truths: Iterable[Truth]) -> dict[str, int]:
     return {quality: counts[quality] for quality in QUALITIES}
 
 
-def quality_notes(truths: Collection[Truth]) -> list[str]:
-    counts = ", ".join(f"{count:,} {quality}" for quality, count in count_qualities(truths).items())
-    return [f"Truth: {counts}.", *filter(None, [few_strong(truths)])]
-
-
 def few_strong(truths: Collection[Truth]) -> str | None:
     """A warning, if under half of the truths are strong."""
     counts = count_qualities(truths)

@@ -12,7 +12,7 @@ from blindtest.errors import InputError, some, suggest
 from blindtest.intake.columns import Columns
 from blindtest.intake.entries import Entry, collapse, places, read_entries, unify_labels
 from blindtest.intake.masking import Masker
-from blindtest.intake.quality import SUPPLIED, assess, quality_notes
+from blindtest.intake.quality import SUPPLIED, assess, few_strong
 from blindtest.intake.sources import Source, missing, no_outcomes, open_sources
 from blindtest.intake.tickets import projects_in
 from blindtest.records.base import Task
@@ -65,7 +65,8 @@ def read_truths(
     truths |= {entry.id: entry.truth() for entry in rewritten if entry.answers}
 
     changes = [(previous[case], truth) for case, truth in truths.items() if truth != previous[case]]
-    notes += [*masker.notes(), _summary(changes, len(truths)), *quality_notes(truths.values())]
+    notes += [*masker.notes(), _summary(changes, len(truths))]
+    notes += filter(None, [few_strong(truths.values())])
     return Revision(tuple(truths.values()), tuple(notes), len(changes))
 
 

@@ -63,7 +63,7 @@ def _open(path: Path, columns: Columns) -> Source:
     if not table.rows:
         raise InputError(f"{table.name}: there are no rows to read. Export it again.")
     preset = columns.preset or _recognised(table, columns)
-    layout = _with_flags(PRESETS[preset].layout(table) if preset else _usual(table, columns), table, columns)
+    layout = with_flags(PRESETS[preset].layout(table) if preset else _usual(table, columns), table, columns)
     tracker = layout.tracker
     outcomes = (layout.truth,) if layout.truth or not tracker else (tracker.resolution, tracker.comments)
     for column in layout.input:
@@ -111,7 +111,7 @@ def _usual(table: Table, columns: Columns) -> Layout:
     )
 
 
-def _with_flags(layout: Layout, table: Table, columns: Columns) -> Layout:
+def with_flags(layout: Layout, table: Table, columns: Columns) -> Layout:
     def one(name: str | None, flag: str, otherwise: Column | None = None) -> Column | None:
         return table.column(name, flag) if name else otherwise
 
@@ -159,3 +159,6 @@ def no_outcomes(source: Source, task: Task) -> InputError:
         f'{name}: the truth column "{column and column.name}" is empty in every row. '
         "Choose another with --truth."
     )
+
+
+_with_flags = with_flags

@@ -1,10 +1,10 @@
 """Dev or holdout: decided for each case alone, so that adding cases never moves an old one."""
 
-import hashlib
 import math
 from collections.abc import Sequence
 
 from blindtest.records.cases import Case, Split
+from blindtest.stats.shuffle import draw
 
 SPLIT_NAMES: dict[str, Split] = {
     **dict.fromkeys(("dev", "development", "train", "training", "validation", "valid", "val"), "dev"),
@@ -13,15 +13,9 @@ SPLIT_NAMES: dict[str, Split] = {
 """What an imported split column may say."""
 
 
-def position(key: str, seed: int) -> float:
-    """Where the seeded hash puts a key, from 0 to 1."""
-    hashed = hashlib.sha256(f"{seed}:{key}".encode()).digest()
-    return int.from_bytes(hashed[:8], "big") / 2**64
-
-
 def split_of(key: str, seed: int = 0, dev_share: float = 0.8) -> Split:
     """The split of a case, whose key is its family if it has one, and else its id."""
-    return "dev" if position(key, seed) < dev_share else "holdout"
+    return "dev" if draw(seed, key) < dev_share else "holdout"
 
 
 def lopsided(cases: Sequence[Case], dev_share: float) -> str | None:
