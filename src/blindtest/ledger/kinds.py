@@ -28,6 +28,7 @@ AnyEvent = (
     | decisions.Look
     | decisions.Thresholds
     | parity.Baseline
+    | parity.Misses
 )
 EVENT_TYPES: dict[str, type[events.Event]] = {kind.__name__.lower(): kind for kind in get_args(AnyEvent)}
 

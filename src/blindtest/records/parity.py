@@ -1,6 +1,6 @@
-"""The event that a parity gate is pinned to."""
+"""The events of retrieval: what a parity gate is pinned to, and why a run missed."""
 
-from blindtest.records.base import CaseId, Id, TruthVersion
+from blindtest.records.base import CaseId, Count, Id, TruthVersion
 from blindtest.records.events import Event
 
 
@@ -12,3 +12,19 @@ class Baseline(Event):
     truth: TruthVersion
     vanished: tuple[CaseId, ...] = ()
     """Failures under the baseline that this one supersedes, which the move made vanish."""
+
+
+class Misses(Event):
+    """Where a run's expected documents and anchors stood. Each counts once, so a question may count twice."""
+
+    run: str
+    served: Count
+    """How many results the run served."""
+    depth: Count
+    """How many the second, deep search asked for."""
+    hit: Count
+    buried: Count
+    """Only the deep search has them."""
+    unreachable: Count
+    buried_cases: tuple[CaseId, ...] = ()
+    unreachable_cases: tuple[CaseId, ...] = ()
