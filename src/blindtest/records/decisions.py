@@ -28,23 +28,53 @@ class Amendment(Event):
     """The fork."""
     dataset: Id
     cases: tuple[CaseId, ...]
+    texts: tuple[str, ...] = ()
+    """What was added to the fork's prompt."""
 
 
 class Look(Event):
-    """Holdout cases were opened while working on a strategy."""
+    """The holdout was consulted while working on a strategy."""
 
     strategy: Id
     dataset: Id
     cases: tuple[CaseId, ...]
+    """Those that were opened. There are none where only figures were seen."""
+    number: Count = 0
+    """Which of the lineage's looks this is. It keeps two equal looks in one second apart."""
+
+
+class Cut(Record):
+    """What a rule does on one split, when it acts at its threshold and above."""
+
+    cases: Count
+    """All that the rule could be asked about."""
+    accepted: Count
+    judged: Count
+    """The accepted answers that the truth can decide."""
+    right: Count
+    precision: Fraction | None
+    lower_bound: Fraction
+    """The low end of the 95% Wilson interval on the precision."""
+    recall: Fraction | None
+    automated: Fraction
+    """The share of the cases that are accepted."""
 
 
 class RuleDecision(Record):
+    """Whether one rule may act alone. Every key is always written, for production code to rely on."""
+
     rule: str
     threshold: Fraction | None
+    """The lowest confidence to act at. Null when none clears the floor on dev."""
     status: Literal["act", "review-only"]
-    reason: str = ""
-    accepted: Count = 0
-    right: Count = 0
+    reason: str
+    more_cases: Count | None
+    """About how many more accepted answers would clear the floor, where more would help."""
+    label: str | None
+    """The rule covers only this answer, and only cases with `tag`. Null stands for any."""
+    tag: str | None
+    dev: Cut | None
+    holdout: Cut | None
 
 
 class Thresholds(Event):
@@ -56,3 +86,7 @@ class Thresholds(Event):
     holdout_run: str
     floor: Fraction
     rules: tuple[RuleDecision, ...]
+    margin: Fraction = 0.0
+    number: Count = 0
+    """Which of the lineage's looks at the holdout this is."""
+    warnings: tuple[str, ...] = ()

@@ -15,8 +15,9 @@ from blindtest.report.document import Block, Bullets, Heading, Table, Verbatim, 
 from blindtest.report.paths import draw_path, wrong_turns
 from blindtest.scoring.evidence import Evidence
 from blindtest.scoring.history import retractions
-from blindtest.scoring.scorecard import score
+from blindtest.scoring.scorecard import Scored, score
 from blindtest.scoring.words import count, percent, span
+from blindtest.studies.triage import is_error
 
 _ERRORS_SHOWN = 15
 
@@ -24,10 +25,14 @@ _ERRORS_SHOWN = 15
 @dataclass(frozen=True)
 class Summary:
     evidence: Evidence
-    card: Scorecard
+    scored: Scored
     rows: list[CaseResult]
     retracted: str | None
     """The reason."""
+
+    @property
+    def card(self) -> Scorecard:
+        return self.scored.card
 
     def as_json(self) -> dict[str, object]:
         """The scorecard, with each case's grade but none of its text."""
@@ -40,15 +45,19 @@ class Summary:
 def summarise(store: Store, evidence: Evidence) -> Summary:
     events = store.live(Event)
     retracted = retractions(events).get(evidence.run.id)
-    return Summary(evidence, score(evidence, events).card, case_results(evidence, events), retracted)
+    return Summary(evidence, score(evidence, events), case_results(evidence, events), retracted)
 
 
-def run_blocks(summary: Summary) -> Iterator[Block]:
+def title_blocks(summary: Summary) -> Iterator[Block]:
     yield Heading(summary.card.run)
     if summary.retracted:
         yield f"Retracted: {summary.retracted}"
+
+
+def run_blocks(summary: Summary, *, opened: bool = False) -> Iterator[Block]:
+    yield from title_blocks(summary)
     yield from scorecard_blocks(summary.card)
-    yield from error_blocks(summary.evidence, summary.rows)
+    yield from error_blocks(summary.evidence, summary.rows, opened=opened)
 
 
 def trial_blocks(summary: Summary) -> Iterator[Block]:
@@ -68,6 +77,10 @@ def scorecard_blocks(card: Scorecard) -> Iterator[Block]:
             *card.caveats,
         ]
     )
+    yield from rate_blocks(card)
+
+
+def rate_blocks(card: Scorecard) -> Iterator[Block]:
     rates = [
         ("Raw accuracy", card.raw_accuracy, card.raw_interval, card.n),
         ("Accuracy on gradable", card.accuracy_on_gradable, card.gradable_interval, card.gradable),
@@ -87,17 +100,18 @@ def scorecard_blocks(card: Scorecard) -> Iterator[Block]:
     yield _efficiency(card)
 
 
-def error_blocks(evidence: Evidence, rows: Sequence[CaseResult]) -> Iterator[Block]:
-    """Where the strategy went wrong on dev cases. Holdout cases stay closed."""
-    dev = [row for row in rows if row.split == "dev"]
-    if errors := [row for row in dev if row.grade in ("wrong", "partial")]:
-        yield Heading(f"Errors on dev cases ({min(len(errors), _ERRORS_SHOWN)} of {len(errors):,})")
+def error_blocks(evidence: Evidence, rows: Sequence[CaseResult], *, opened: bool = False) -> Iterator[Block]:
+    """Where the strategy went wrong. Holdout cases stay closed, unless a look has `opened` them."""
+    visible = [row for row in rows if opened or row.split == "dev"]
+    if errors := list(filter(is_error, visible)):
+        which = "Errors" if opened else "Errors on dev cases"
+        yield Heading(f"{which} ({min(len(errors), _ERRORS_SHOWN)} of {len(errors):,})")
         cells = [
             [shorten(row.case, 40), row.grade, shorten(row.answer, 36), shorten(" | ".join(row.truth), 36)]
             for row in errors[:_ERRORS_SHOWN]
         ]
         yield Table(["Case", "Grade", "Answer", "Truth"], cells)
-    grades = {row.case: row.grade for row in dev}
+    grades = {row.case: row.grade for row in visible}
     if turns := wrong_turns({p.case: p.outcome for p in evidence.predictions if p.case in grades}, grades):
         yield Heading("Where wrong answers turned")
         cells = [[t.node, shorten(t.question), shorten(t.branch, 30), f"{t.wrong}/{t.passed}"] for t in turns]

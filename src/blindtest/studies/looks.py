@@ -2,21 +2,53 @@
 
 from collections.abc import Collection
 
-from blindtest.backtest.board import record_event
+from blindtest.backtest.board import recall, record_event
 from blindtest.errors import InputError, some
+from blindtest.ledger.runs import run_ids
 from blindtest.ledger.store import Store
 from blindtest.records.decisions import Look
+from blindtest.records.events import Event
 from blindtest.scoring.evidence import Evidence
+from blindtest.scoring.history import Looks, holdout_looks
+from blindtest.scoring.words import count
+
+WORN = (
+    "The holdout has been used repeatedly, so it is no longer a fresh test and may flatter the strategy. "
+    "Confirm the result on new cases."
+)
 
 
 def open_cases(store: Store, evidence: Evidence, cases: Collection[str], *, holdout: bool) -> None:
     """Call this before showing cases' text. Holdout cases need the user's flag, and count as a look."""
-    if not (closed := [case.id for case in evidence.cases if case.split == "holdout" and case.id in cases]):
+    wanted = set(cases)
+    if not (closed := [case.id for case in evidence.cases if case.split == "holdout" and case.id in wanted]):
         return
     if not holdout:
         raise InputError(
             f"{some(closed)} is in the holdout, which only tests a strategy while nobody learns from it. "
             "To open it all the same, add --holdout: that is recorded as a look."
         )
-    record_event(store, Look(evidence.attempt.strategy, evidence.dataset.id, tuple(closed)))
-    store.note("Recorded a look at the holdout.")
+    record_look(store, evidence, closed)
+    looks = count_looks(store, evidence)
+    store.note(f"Recorded a look at the holdout. {describe_looks(looks)}", *([WORN] * looks.repeated))
+
+
+def record_look(store: Store, evidence: Evidence, cases: Collection[str] = (), why: str = "") -> None:
+    with store.transaction():
+        number = count_looks(store, evidence).total + 1
+        look = Look(evidence.attempt.strategy, evidence.dataset.id, tuple(cases), number, why=why)
+        record_event(store, look)
+
+
+def count_looks(store: Store, evidence: Evidence) -> Looks:
+    """The looks at this dataset's holdout by the run's strategy and those that it was forked from."""
+    scored = recall(store, run_ids(store))
+    return holdout_looks(evidence.lineage, evidence.dataset.id, scored, store.live(Event))
+
+
+def describe_looks(looks: Looks) -> str:
+    if not looks.total:
+        return "This strategy's lineage has not looked at the holdout."
+    kinds = zip(looks, ("attempt", "opening", "decision"), strict=True)
+    parts = ", ".join(count(n, noun) for n, noun in kinds if n)
+    return f"This strategy's lineage has had {count(looks.total, 'look')} at the holdout: {parts}."

@@ -1,0 +1,78 @@
+"""`triage`, `amend` and `tune`."""
+
+from typing import Any
+
+import click
+
+from blindtest.cli.app import cli
+from blindtest.cli.common import emit, json_option, store
+
+
+@cli.command()
+@click.argument("run")
+@click.argument("case", required=False)
+@click.argument("bucket", required=False)
+@click.option("--note", "--reason", default="", help="Why, for whoever reads the ledger later.")
+@click.option("--amendment", default="", help="What the prompt should say to avoid this error.")
+@click.option("--live-gap", is_flag=True, help="This era artifact would be an error today too.")
+@click.option("--holdout", is_flag=True, help="Open holdout cases too. It is recorded as a look.")
+@json_option
+def triage(
+    run: str, case: str | None, bucket: str | None, holdout: bool, as_json: bool, **finding: Any
+) -> None:
+    """List a run's errors with a proposed bucket each, or confirm one.
+
+    \b
+    BUCKET is one of:
+      era         the strategy applied a convention that is newer than the case
+      weak-truth  the label was not a real judgment
+      miss        the strategy was wrong
+    """
+    from blindtest.report.verdicts import confirmed_blocks, triage_blocks
+    from blindtest.studies.triage import confirm, list_errors
+
+    if case is not None and bucket is not None:
+        mistake = confirm(store(), run, case, bucket, holdout=holdout, **finding)
+        emit(mistake, as_json, confirmed_blocks(mistake))
+    elif case is not None or any(finding.values()):
+        raise click.UsageError("To confirm a bucket, give RUN CASE era|weak-truth|miss --note TEXT.")
+    else:
+        errors = list_errors(store(), run, holdout=holdout)
+        emit(errors, as_json, triage_blocks(errors))
+
+
+@cli.command()
+@click.argument("run")
+@click.option("--as", "fork", metavar="ID", help="The fork's id. By default, the strategy's next version.")
+@click.option("--holdout", is_flag=True, help="Take in holdout cases too. It is recorded as a look.")
+@json_option
+def amend(run: str, fork: str | None, holdout: bool, as_json: bool) -> None:
+    """Fork a run's strategy, with the amendments from its triage in the prompt."""
+    from blindtest.report.verdicts import amended_blocks
+    from blindtest.studies.amend import amend
+
+    amended = amend(store(), run, fork=fork, holdout=holdout)
+    emit(amended, as_json, amended_blocks(amended))
+
+
+@cli.command()
+@click.argument("dev_run")
+@click.option("--floor", default=0.8, show_default=True, help="The precision that a rule must prove.")
+@click.option("--margin", default=0.0, help="Ask this much more of dev than of the holdout, such as 0.03.")
+@click.option("--by", metavar="TAG", help="One rule for each value of this tag, in place of each label.")
+@click.option("--positive", metavar="LABEL", help="The only answer that the rules act on.")
+@click.option("--holdout", metavar="RUN", help="Test the thresholds on this run. It is recorded as a look.")
+@click.option("--write", is_flag=True, help="Record the decision, with its evidence.")
+@json_option
+def tune(dev_run: str, as_json: bool, **flags: Any) -> None:
+    """Find the confidence at which each rule may act alone, and prove it on the holdout.
+
+    There is one rule for each label, and a pooled one for all of them. A rule that falls short is
+    review-only, which is a result and exits 0. An unfinished run exits 3.
+    """
+    from blindtest.report.tuning import tuning_blocks
+    from blindtest.studies.tune import tune
+
+    files = store()
+    tuning = tune(files, dev_run, **flags)
+    emit(tuning, as_json, tuning_blocks(tuning, files.root))
