@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test lint format dev
+.PHONY: demo test lint format docs bench dev
 
 demo: .venv/.installed
 	@PATH="$(BIN):$$PATH" blindtest demo
@@ -21,6 +21,13 @@ lint: dev
 format: dev
 	$(BIN)/ruff format
 	$(BIN)/ruff check --fix
+
+docs: dev
+	$(BIN)/python scripts/command_reference.py > docs/commands.md
+
+bench: dev
+	$(BIN)/python benchmarks/peers.py
+	$(BIN)/python benchmarks/scaling.py
 
 dev: .venv/.installed-dev
 

@@ -29,10 +29,11 @@ def predict(case):
     """List the paths that best answer case["input"], best first."""
     words = set(case["input"].lower().split())
     shared = {}
-    for path in sorted(Path("knowledge").rglob("*.*")):
+    root = Path("corpus", case["source"] or "") if Path("corpus").is_dir() else Path("knowledge")
+    for path in sorted(root.rglob("*")):
         text = path.read_text(errors="replace") if path.is_file() else ""
         if count := len(words & set(text.lower().split())):
-            shared[path.relative_to("knowledge").as_posix()] = count
+            shared[path.relative_to(root).as_posix()] = count
     return sorted(shared, key=shared.get, reverse=True)[: case["k"]]
 ''',
 }

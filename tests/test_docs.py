@@ -1,0 +1,79 @@
+"""The docs say what the program does."""
+
+import asyncio
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from blindtest.cli import cli
+
+from support.guides import REPOSITORY, run_guide
+
+PAGES = [REPOSITORY / "README.md", REPOSITORY / "CONTRIBUTING.md", *sorted(REPOSITORY.glob("docs/*.md"))]
+
+
+def test_the_quickstart_runs_as_it_stands(tmp_path):
+    printed = run_guide("quickstart.md", tmp_path)
+    assert "handbook__tickets__1__label-v1__r1" in printed
+    assert "The ledger is valid: 2 runs checked." in printed
+
+
+def test_the_python_page_runs_inside_an_event_loop(tmp_path, monkeypatch):
+    shutil.copytree(REPOSITORY / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    code = "\n".join(
+        re.findall(r"```python\n(.*?)```", (REPOSITORY / "docs/python.md").read_text(), re.DOTALL)
+    )
+    names = {}
+
+    async def notebook():
+        exec(code, names)
+
+    asyncio.run(notebook())
+    assert names["frame"].shape[0] == 48
+    gates = [gate for name, gate in names.items() if name.startswith("test_")]
+    assert [gate() for gate in gates] == [None, None]
+
+
+def test_the_command_reference_has_not_drifted():
+    fresh = subprocess.check_output([sys.executable, REPOSITORY / "scripts/command_reference.py"], text=True)
+    assert (REPOSITORY / "docs/commands.md").read_text() == fresh, "Run `make docs`."
+
+
+def test_the_shell_completes_commands_and_flags():
+    def complete(line):
+        words = {
+            "_BLINDTEST_COMPLETE": "bash_complete",
+            "COMP_WORDS": line,
+            "COMP_CWORD": str(line.count(" ")),
+        }
+        return subprocess.check_output([sys.executable, "-m", "blindtest"], env=os.environ | words, text=True)
+
+    assert complete("blindtest vali") == "plain,validate\n"
+    assert complete("blindtest run --pa") == "plain,--panel\n"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_leads_somewhere(page):
+    prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(), flags=re.DOTALL)
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            titles = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_flag_in_a_command_exists(page):
+    text = page.read_text().replace("\\\n", " ")
+    for name, rest in re.findall(r"(?:^ *|`)blindtest ([a-z]+)([^`\n#|]*)", text, re.MULTILINE):
+        if command := cli.commands.get(name):
+            commands = [command, *getattr(command, "commands", {}).values()]
+            known = {flag for c in commands for p in c.params for flag in (*p.opts, *p.secondary_opts)}
+            unquoted = re.sub(r"'[^']*'|\"[^\"]*\"", "", rest)
+            assert set(re.findall(r"(?<=[ \[])--[a-z][a-z-]*", unquoted)) <= known | {"--help"}, name + rest
