@@ -11,9 +11,6 @@ from blindtest.scoring.evidence import Evidence
 from blindtest.scoring.words import count
 from blindtest.studies.looks import record_look
 
-_LONGEST_NAME = 20
-"""A short id, such as a ticket's number, may well stand in the input without giving any of it away."""
-
 
 def disclose(store: Store, runs: Iterable[Evidence]) -> None:
     """Record one look for each strategy whose holdout cases are about to be shown, however many its runs."""
@@ -33,6 +30,7 @@ def withheld(row: CaseResult) -> CaseResult:
     """A holdout row without its text, or a dev row as it is. An id that is the input's text goes too."""
     if row.split != "holdout":
         return row
-    is_text = row.case == row.input or (len(row.case) > _LONGEST_NAME and row.case in row.input)
+    # One word, such as a ticket's number, may well stand in the input without giving any of it away.
+    is_text = row.case == row.input or (" " in row.case and row.case in row.input)
     case = opaque_id(row.case) if is_text else row.case
     return replace(row, case=case, input="", truth=(), answer="", justification=None, chain=(), reason="")

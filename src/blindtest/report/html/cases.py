@@ -8,10 +8,8 @@ from typing import Any
 
 import msgspec
 
-from blindtest.backtest.evidence import Archive
-from blindtest.backtest.results import CaseResult, case_results
-from blindtest.ledger.store import Store
-from blindtest.records.events import Event, Override
+from blindtest.backtest.results import CaseResult
+from blindtest.records.events import Override
 from blindtest.records.runs import GRADES
 from blindtest.records.scores import Row
 from blindtest.report.html.sections import Section
@@ -42,41 +40,44 @@ class _Values:
         return [_printable(value) for value in self._numbers]
 
 
-def case_data(archive: Archive, sections: Sequence[Section], *, holdout: bool) -> bytes:
+def case_data(sections: Sequence[Section]) -> bytes:
     values = _Values()
-    groups = {section.key: _group(archive, section, values, holdout) for section in sections}
+    groups = {section.key: _group(section, values) for section in sections}
     return msgspec.json.encode({"grades": GRADES, "groups": groups, "values": values.listed()})
 
 
-def _group(archive: Archive, section: Section, values: _Values, holdout: bool) -> dict[str, Any]:
-    events, runs = archive.store.live(Event), []
-    for row, evidence in section.runs:
-        results = [result if holdout else withheld(result) for result in case_results(evidence, events)]
-        runs.append(_run(archive.store, row, evidence, results, values, holdout))
-    erased = archive.dataset(section.group.dataset).erased
-    absence = (
-        "erased"
-        if result.case in erased
-        else "holdout"
-        if result.split == "holdout" and not holdout
-        else None
-        for result in results
+def _group(section: Section, values: _Values) -> dict[str, Any]:
+    cases, erased = (
+        _readable(section, section.results[0]),
+        section.archive.dataset(section.group.dataset).erased,
     )
-    columns = values.columns(results, "case", "input", "truth", "quality", "split", "family", "tags", "date")
+    absence = (
+        "erased" if case.case in erased else None if section.audience.may_read(case) else "holdout"
+        for case in cases
+    )
+    columns = values.columns(cases, "case", "input", "truth", "quality", "split", "family", "tags", "date")
     return {
-        "n": len(results),
+        "n": len(cases),
         # A link holds the id itself, which may differ from its printable form.
-        "ids": {index: r.case for index, r in enumerate(results) if printable(r.case) != r.case},
+        "ids": {index: case.case for index, case in enumerate(cases) if printable(case.case) != case.case},
         "columns": columns | {"absent": values.column(absence)},
-        "runs": runs,
+        "runs": [
+            _run(section, row, evidence, _readable(section, results), values)
+            for (row, evidence), results in zip(section.runs, section.results, strict=True)
+        ],
     }
 
 
+def _readable(section: Section, results: Sequence[CaseResult]) -> list[CaseResult]:
+    return [result if section.audience.may_read(result) else withheld(result) for result in results]
+
+
 def _run(
-    store: Store, row: Row, evidence: Evidence, results: Sequence[CaseResult], values: _Values, holdout: bool
+    section: Section, row: Row, evidence: Evidence, results: Sequence[CaseResult], values: _Values
 ) -> dict[str, Any]:
+    store = section.archive.store
     fields = ("answer", "confidence", "justification", "chain", "error", "undecided")
-    closed = [result.split == "holdout" and not holdout for result in results]
+    closed = [not section.audience.may_read(result) for result in results]
     # A result's own reason is the override's where there is one, and the page shows both.
     reasons = (None if shut else g.ruling.reason for g, shut in zip(evidence.grades, closed, strict=True))
     live = set(store.live(Override).values())

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from itertools import count, takewhile
 from typing import Literal, NamedTuple
 
-from blindtest.records.scores import Group, Row
+from blindtest.records.scores import CostBasis, Group, Row
+from blindtest.scoring.efficiency import BASES
 from blindtest.scoring.scorecard import Scored
 from blindtest.stats.paired import Series
 from blindtest.stats.ranks import victories
@@ -14,10 +15,11 @@ _MOST_DUELLISTS = 30
 _WIDEST_LINEAR = 30
 """Costs that differ by more than this factor go on a logarithmic axis, or the cheap ones would pile up."""
 
-_COSTS = {
-    "cost": ("Accuracy against cost", "Cost of the whole panel", ""),
-    "compute_seconds": ("Accuracy against compute time", "Compute time for the whole panel", " s"),
-    "human_follow_seconds": ("Accuracy against reading time", "Time for a person to follow one answer", " s"),
+_AXES: dict[CostBasis, tuple[str, str]] = {
+    "cost": ("Cost of the whole panel", ""),
+    "tokens": ("Tokens for the whole panel", ""),
+    "compute_seconds": ("Compute time for the whole panel", " s"),
+    "human_follow_seconds": ("Time for a person to follow one answer", " s"),
 }
 
 
@@ -43,18 +45,18 @@ class Point(NamedTuple):
 
 
 class TradeOff(NamedTuple):
-    title: str
+    measure: str
     axis: str
     ticks: list[Tick]
     points: list[Point]
 
 
-def duels(ranked: Sequence[tuple[Row, Scored]]) -> Duels | None:
-    """The tests behind the rank ranges. All pairs are tested, though only the top of a long board is drawn."""
+def duels(ranked: Sequence[Row], scored: Sequence[Scored]) -> Duels:
+    """The tests behind the rank ranges. All pairs are tested, but only a long board's top is drawn."""
     if len(ranked) < 2:
-        return None
-    beaten = victories([Series(run.weights, run.families) for _, run in ranked])
-    rows = [row for row, _ in ranked[:_MOST_DUELLISTS]]
+        return []
+    beaten = victories([Series(run.weights, run.families) for run in scored])
+    rows = ranked[:_MOST_DUELLISTS]
 
     def duel(own: int, other: int) -> Duel:
         rival, difference = rows[other], rows[own].raw_accuracy - rows[other].raw_accuracy
@@ -66,25 +68,23 @@ def duels(ranked: Sequence[tuple[Row, Scored]]) -> Duels | None:
 
 
 def trade_offs(group: Group, ranked: Sequence[Row]) -> list[TradeOff]:
-    """Accuracy against the board's kind of cost and against reading time, where two runs measured them."""
-    charts = []
-    for basis in filter(None, (group.cost_basis, "human_follow_seconds")):
-        costs = [(row, cost) for row in ranked if (cost := getattr(row.efficiency, basis)) is not None]
-        if len(costs) > 1 and any(cost for _, cost in costs):
-            title, name, unit = _COSTS[basis]
-            axis = _Axis([cost for _, cost in costs])
-            points = [
-                Point(
-                    row,
-                    axis.place(cost),
-                    _amount(cost) + unit,
-                    row.best_trade_off and basis == group.cost_basis,
-                )
-                for row, cost in costs
-            ]
-            ticks = [Tick(axis.place(value), _amount(value) + unit) for value in axis.ticks]
-            charts.append(TradeOff(title, f"{name} (log scale)" if axis.log else name, ticks, points))
-    return charts
+    """Accuracy against the most telling cost in which the runs differ, and against reading time."""
+    charts = {basis: _trade_off(ranked, basis, basis == group.cost_basis) for basis in BASES}
+    reading = charts.pop("human_follow_seconds")
+    return list(filter(None, (next(filter(None, charts.values()), None), reading)))
+
+
+def _trade_off(ranked: Sequence[Row], basis: CostBasis, judged: bool) -> TradeOff | None:
+    """`judged`: the board chose its best trade-offs on this basis."""
+    costs = [(row, cost) for row in ranked if (cost := getattr(row.efficiency, basis)) is not None]
+    if len({cost for _, cost in costs}) < 2:
+        return None
+    (name, unit), axis = _AXES[basis], _Axis([cost for _, cost in costs])
+    points = [
+        Point(r, axis.place(cost), _amount(cost) + unit, judged and r.best_trade_off) for r, cost in costs
+    ]
+    ticks = [Tick(axis.place(value), _amount(value) + unit) for value in axis.ticks]
+    return TradeOff(BASES[basis], f"{name} (log scale)" if axis.log else name, ticks, points)
 
 
 class _Axis:

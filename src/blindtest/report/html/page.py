@@ -17,8 +17,9 @@ from blindtest.ledger.store import Store
 from blindtest.records.runs import GRADES
 from blindtest.report.destination import prepare
 from blindtest.report.html.cases import case_data
-from blindtest.report.html.sections import Audience, sections
+from blindtest.report.html.sections import Audience, Section, prominence
 from blindtest.scoring import words
+from blindtest.scoring.notes import BEST_TRADE_OFF
 from blindtest.studies.disclosure import disclose
 from blindtest.text import printable
 from blindtest.version import __version__
@@ -43,15 +44,15 @@ def write_report(
     audience = Audience(summary, holdout)
     scored = recall(store, list(runs))
     board = standings(store, scored)
-    shown = sections(archive, board, runs, scored, audience)
+    sections = [Section(archive, group, runs, audience) for group in sorted(board.groups, key=prominence)]
     script = _joined(_SCRIPTS)
     page = _templates().get_template("page.html")
     text = page.render(
-        sections=shown,
+        sections=sections,
         rank_by=board.rank_by,
         audience=audience,
         recorded=max((run.recorded for run in scored), default="")[:10],
-        data=None if summary else _in_script(case_data(archive, shown, holdout=holdout)),
+        data=None if summary else _in_script(case_data(sections)),
         style=_joined(_STYLES),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
@@ -69,7 +70,9 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    templates.globals.update(GRADES=GRADES, NOTHING=words.NOTHING, version=__version__)
+    templates.globals.update(
+        GRADES=GRADES, BEST_TRADE_OFF=BEST_TRADE_OFF, NOTHING=words.NOTHING, version=__version__
+    )
     for word in (words.percent, words.span, words.points, words.ranks, words.count, words.listed):
         templates.filters[word.__name__] = word
     templates.filters["at"] = lambda fraction: f"{100 * fraction:.2f}%"

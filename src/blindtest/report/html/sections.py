@@ -1,21 +1,22 @@
 """What the page shows of each group, for the readers that it is meant for."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
+from functools import cached_property
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from blindtest.backtest.board import recall
 from blindtest.backtest.evidence import Archive
+from blindtest.backtest.results import CaseResult, case_results
 from blindtest.ledger.datasets import version_number
 from blindtest.records.base import digest
-from blindtest.records.scores import Group, Leaderboard, Row
-from blindtest.report.html.charts import Duels, TradeOff, duels, trade_offs
-from blindtest.report.html.lineage import Ancestor, ancestry
-from blindtest.report.html.trust import Check, checks, other_warnings
+from blindtest.records.events import Event
+from blindtest.records.parity import Misses
+from blindtest.records.scores import Group, Row
+from blindtest.report.html import charts, lineage, trust, verdicts
 from blindtest.scoring.controls import CONSTANT
 from blindtest.scoring.evidence import Evidence
-from blindtest.scoring.scorecard import Scored
 
 _UNNAMED_CONSTANT = "always the commonest label"
 
@@ -26,72 +27,95 @@ class Audience(NamedTuple):
     holdout: bool
     """They may read the holdout's too."""
 
+    def may_read(self, result: CaseResult) -> bool:
+        return not self.summary and (self.holdout or result.split == "dev")
 
-@dataclass(frozen=True)
+
 class Section:
-    key: str
-    """The group's name in links. It does not change as the ledger grows."""
-    group: Group
-    ranked: list[Row]
-    runs: list[tuple[Row, Evidence]]
-    """The ranked runs, then the retracted ones."""
-    holdout_cases: int
-    checks: list[Check]
-    warnings: list[str]
-    duels: Duels | None
-    trade_offs: list[TradeOff]
-    lineages: dict[str, list[Ancestor]]
+    """One group, with all that the templates draw of it."""
 
+    def __init__(
+        self, archive: Archive, group: Group, evidence: Mapping[str, Evidence], audience: Audience
+    ) -> None:
+        self.archive, self.audience = archive, audience
+        self.group = _without_quotes(group, audience)
+        self.ranked = [row for row in self.group.rows if row.rank]
+        self.runs = [(row, evidence[row.run]) for row in self.group.rows if row.run]
+        """The ranked runs, then the retracted ones."""
+        self.checks = trust.checks(self.group, self.ranked)
+        self.warnings = trust.other_warnings(self.group, self.ranked)
+        self.trade_offs = charts.trade_offs(self.group, self.ranked)
 
-def sections(
-    archive: Archive,
-    board: Leaderboard,
-    evidence: Mapping[str, Evidence],
-    scored: Sequence[Scored],
-    audience: Audience,
-) -> list[Section]:
-    """The page opens on the first, so a dataset's newest truth and fullest group lead."""
-    scores = {run.card.run: run for run in scored}
-    lineages = {
-        strategy: ancestry(archive, strategy, summary=audience.summary, holdout=audience.holdout)
-        for strategy in {run.card.strategy for run in scored}
-    }
-    found = []
-    for group in sorted(board.groups, key=_prominence):
-        group = _without_case_text(group) if audience.summary else group
-        runs = [(row, evidence[row.run]) for row in group.rows if row.run]
-        ranked = [row for row in group.rows if row.rank]
+    @property
+    def key(self) -> str:
+        """The group's name in links. It does not change as the ledger grows."""
+        group = self.group
         corpora = [digest(group.corpora)] if group.corpora else []
-        found.append(
-            Section(
-                key="__".join([group.panel, group.judge, group.truth, *corpora]),
-                group=group,
-                ranked=ranked,
-                runs=runs,
-                holdout_cases=sum(case.split == "holdout" for case in runs[0][1].cases),
-                checks=checks(group, ranked),
-                warnings=other_warnings(group, ranked),
-                duels=duels([(row, scores[run.run.id]) for row, run in runs if row.rank]),
-                trade_offs=trade_offs(group, ranked),
-                lineages={row.strategy: lineages[row.strategy] for row, _ in runs},
-            )
-        )
-    return found
+        return "__".join([group.panel, group.judge, group.truth, *corpora])
+
+    @property
+    def has_holdout(self) -> bool:
+        return any(case.split == "holdout" for case in self.runs[0][1].cases)
+
+    @cached_property
+    def results(self) -> list[list[CaseResult]]:
+        """For each of `runs`."""
+        events = self.archive.store.live(Event)
+        return [case_results(evidence, events) for _, evidence in self.runs]
+
+    @cached_property
+    def shared_marks(self) -> list[str]:
+        """On a long board, what is true of every row is said once."""
+        if len(self.ranked) < 3:
+            return []
+        return [mark for mark in self.ranked[0].marks if all(mark in row.marks for row in self.ranked)]
+
+    @cached_property
+    def duels(self) -> charts.Duels:
+        return charts.duels(self.ranked, recall(self.archive.store, [r.run for r in self.ranked if r.run]))
+
+    @cached_property
+    def confusions(self) -> list[tuple[Row, verdicts.Confusion]]:
+        """Labels are truths and answers, so only readable cases count. Supplied grades need no labels."""
+        return [
+            (row, table)
+            for row, results in self._verdicts
+            if not row.supplied
+            and (table := verdicts.confusion_table(list(filter(self.audience.may_read, results))))
+        ]
+
+    @cached_property
+    def curves(self) -> list[tuple[Row, verdicts.Curve]]:
+        return [(row, curve) for row, rows in self._verdicts if (curve := verdicts.precision_curve(rows))]
+
+    @cached_property
+    def misses(self) -> list[tuple[Row, Misses]]:
+        newest = {event.run: event for event in self.archive.store.live(Misses).values()}
+        return [(row, newest[row.run]) for row in self.ranked if row.run in newest]
+
+    def ancestry(self, row: Row) -> list[lineage.Ancestor]:
+        summary, holdout = self.audience
+        return lineage.ancestry(self.archive, row.strategy, summary=summary, holdout=holdout)
+
+    @property
+    def _verdicts(self) -> list[tuple[Row, list[CaseResult]]]:
+        return list(zip(self.ranked, self.results, strict=False)) if self.group.task == "verdict" else []
 
 
-def _prominence(group: Group) -> tuple[object, ...]:
+def prominence(group: Group) -> tuple[object, ...]:
+    """The page opens on the first group, so a dataset's newest truth and fullest group lead."""
     ranked = sum(row.rank is not None for row in group.rows)
     return not ranked, group.dataset, -version_number(group.truth), -ranked, -group.n
 
 
-def _without_case_text(group: Group) -> Group:
-    """A board quotes in two places: the constant control is named by a truth, and a retraction has a note."""
+def _without_quotes(group: Group, audience: Audience) -> Group:
+    """The constant control is named by a truth, perhaps the holdout's, and a retraction has a free note."""
     rows, warnings = [], group.warnings
     for row in group.rows:
         if row.strategy == CONSTANT:
             warnings = tuple(warning.replace(row.name, _UNNAMED_CONSTANT) for warning in warnings)
             row = replace(row, name=_UNNAMED_CONSTANT)
-        if row.retracted:
+        if row.retracted and audience.summary:
             marks = tuple("retracted" if mark.startswith("retracted") else mark for mark in row.marks)
             row = replace(row, retracted="", marks=marks)
         rows.append(row)

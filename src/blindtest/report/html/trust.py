@@ -59,7 +59,8 @@ def _judge(group: Group, ranked: Sequence[Row]) -> Check:
         grounds = f"The grades of {count(supplied, 'run')} came with the answers, and were not given blind."
         return Check("Judge", False, "Grades were supplied", f"{grounds} {check.sentence}")
     if not check.labels:
-        return Check("Judge", False, "Only probed" if check.checked else "Never checked", check.sentence)
+        answer = "Only probed" if check.checked else "Never checked"
+        return Check("Judge", False, answer, f"{check.sentence} People might grade differently.")
     sound = check.kappa is not None and check.kappa > _GOOD_KAPPA
     return Check("Judge", sound, "Agrees with people" if sound else "Agreement is in doubt", check.sentence)
 

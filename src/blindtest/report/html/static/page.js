@@ -33,3 +33,8 @@ if (articles.length) {
   addEventListener("hashchange", route);
   route();
 }
+
+// Paper cannot be unfolded.
+addEventListener("beforeprint", () => {
+  for (const details of document.querySelectorAll("details")) details.open = true;
+});
