@@ -3,13 +3,11 @@
 It sees their predictions and nothing else, so it can neither call a strategy nor look at a grade.
 """
 
-from collections.abc import Sequence
-
 import msgspec
 from msgspec.structs import replace
 
 from blindtest.errors import InputError, some
-from blindtest.records.answers import Answer, Navigation, Prediction, Question, Usage, total, weakest
+from blindtest.records.answers import Answer, Prediction, Question, Usage, total, total_navigation, weakest
 from blindtest.records.base import Fraction, Record
 from blindtest.runtime.engine import Engine, Settings, Surroundings
 from blindtest.runtime.work import Work
@@ -96,16 +94,6 @@ class CascadeEngine(Engine[CascadeSettings, Question, Answer]):
             outcome,
             component=component.attempt,
             chain=tuple(step for one in read for step in one.chain),
-            navigation=_added([one.navigation for one in read if one.navigation]),
+            navigation=total_navigation(one.navigation for one in read),
         )
         return answer, total(one.usage for one in consulted.values())
-
-
-def _added(ways: Sequence[Navigation]) -> Navigation | None:
-    if not ways:
-        return None
-    return Navigation(
-        charts_opened=sum(way.charts_opened for way in ways),
-        nodes_visited=sum(way.nodes_visited for way in ways),
-        decisions_made=sum(way.decisions_made for way in ways),
-    )
