@@ -1,0 +1,89 @@
+"""How far each concept has got, and which dev cases the knowledge still has nothing for."""
+
+from typing import Literal
+
+from blindtest.ledger.store import Store
+from blindtest.records.base import Result
+from blindtest.records.research import Concept, Worklist
+from blindtest.stats.rounding import rounded
+from blindtest.studies.research.desk import Desk
+from blindtest.studies.research.gaps import survey
+from blindtest.studies.research.merge import is_edited
+from blindtest.studies.research.pages import Pages
+from blindtest.studies.research.results import independent, sources_of
+from blindtest.studies.research.terms import OPENING
+
+State = Literal["planned", "prompted", "blocked", "researched", "merged"]
+
+
+class SourceState(Result):
+    url: str
+    title: str
+    opened_by: str | None
+    """None for an unverified source."""
+
+
+class ConceptState(Result):
+    id: str
+    title: str
+    wave: int
+    builds_on: tuple[str, ...]
+    state: State
+    reason: str | None
+    """Why it is blocked."""
+    sources: tuple[SourceState, ...]
+    independent_sources: int
+
+
+class Gap(Result):
+    case: str
+    opening: str
+
+
+class Coverage(Result):
+    concepts: tuple[ConceptState, ...]
+    n: int
+    """The dev cases."""
+    covered: int
+    coverage: float | None
+    gaps: tuple[Gap, ...]
+
+
+def coverage(store: Store, strategy: str, panel: str | None = None) -> Coverage:
+    desk = Desk(store, strategy)
+    worklist = desk.worklist()
+    found = survey(desk, panel or worklist.panel)
+    n, gaps = len(found.inputs), tuple(Gap(case, found.inputs[case][:OPENING]) for case in found.gaps)
+    return Coverage(states(desk, worklist), n, n - len(gaps), rounded(1 - len(gaps) / n) if n else None, gaps)
+
+
+def states(desk: Desk, worklist: Worklist) -> tuple[ConceptState, ...]:
+    """Read off the files, so that a result which an operator drops in or deletes counts at once."""
+    results = desk.results(worklist)
+    pages = Pages(worklist.concepts, results.sound).texts
+
+    def describe(concept: Concept) -> ConceptState:
+        result = results.sound.get(concept.id)
+        reason = None if result else results.flawed.get(concept.id, concept.blocked)
+        sources = sources_of(result) if result else []
+        cited = (SourceState(s.url, s.title, result.by if result and s.opened else None) for s in sources)
+        state = "blocked" if reason else _progress(desk, concept, pages.get(concept.id))
+        return ConceptState(
+            concept.id,
+            concept.title,
+            concept.wave,
+            concept.builds_on,
+            state,
+            reason,
+            tuple(cited),
+            independent(sources),
+        )
+
+    return tuple(map(describe, worklist.concepts))
+
+
+def _progress(desk: Desk, concept: Concept, page: str | None) -> State:
+    if page is None:
+        return "prompted" if desk.store.exists(desk.prompt_path(concept)) else "planned"
+    written = desk.store.bytes_of(desk.page_path(concept)) == page.encode()
+    return "merged" if written or is_edited(desk, concept) else "researched"

@@ -1,0 +1,67 @@
+"""The dev cases that research may study, and those of them that find no relevant knowledge."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping
+from functools import cache
+from typing import NamedTuple
+
+from blindtest.errors import InputError, some
+from blindtest.ledger.datasets import StoredDataset, dataset_ids, load_panel
+from blindtest.ledger.store import Store
+from blindtest.search.knowledge import Knowledge
+from blindtest.search.tokens import Words
+from blindtest.studies.research.desk import Desk
+from blindtest.studies.research.terms import opening_terms, telling
+
+SECTIONS_READ = 5
+RELEVANT_SHARE = 0.25
+"""Of the weight of a case's terms, what one section must hold."""
+WEIGHED_TERMS = 12
+"""A longer case needs no more than one of this length, since a section cannot repeat all of it."""
+
+Terms = Mapping[str, str]
+"""Each stem of a case, with the word that it was written as."""
+
+
+class Survey(NamedTuple):
+    inputs: dict[str, str]
+    """Of every dev case, by id. So is `terms`."""
+    terms: dict[str, Terms]
+    gaps: list[str]
+
+
+def dev_inputs(store: Store, panel: str | None) -> dict[str, str]:
+    """All that research ever learns of the cases."""
+    if panel:
+        cases = list(load_panel(store, panel).cases)
+    elif len(ids := dataset_ids(store)) > 1:
+        raise InputError(f"There are several datasets ({some(ids)}). Choose the cases with --panel.")
+    else:
+        cases = [case for id in ids for case in StoredDataset(store, id).cases.values()]
+    inputs = {case.id: case.input for case in cases if case.split == "dev" and case.input}
+    if panel and not inputs:
+        raise InputError(f'Panel "{panel}" has no dev cases, and research sees no others. Choose another.')
+    return inputs
+
+
+def survey(desk: Desk, panel: str | None) -> Survey:
+    inputs = dev_inputs(desk.store, panel)
+    terms: dict[str, Terms] = {case: opening_terms(input) for case, input in inputs.items()}
+    knowledge = Knowledge(desk.knowledge, desk.store.cache, desk.store.note, Words(stem="english"))
+    holders = Counter(term for found in terms.values() for term in found)
+    weights = {term: math.log(1 + len(terms) / n) for term, n in holders.items()}
+    terms_of = cache(telling)
+
+    def covered(case: Terms) -> bool:
+        sections = knowledge.best(" ".join(case.values()), SECTIONS_READ)
+        return any(_relevant(case, terms_of(" ".join((*s.headings, s.text))), weights) for s in sections)
+
+    return Survey(inputs, terms, [case for case, found in terms.items() if not covered(found)])
+
+
+def _relevant(case: Terms, section: Terms, weights: Mapping[str, float]) -> bool:
+    """One shared word is chance, unless the case has hardly another. A rare word weighs more."""
+    shared = [weights[term] for term in case if term in section]
+    whole = math.fsum(weights[term] for term in case) * min(1, WEIGHED_TERMS / len(case))
+    return len(shared) >= (2 if len(case) > 2 else 1) and math.fsum(shared) >= RELEVANT_SHARE * whole
