@@ -3,6 +3,7 @@ import pytest
 from blindtest.errors import InputError
 from blindtest.intake.columns import Columns
 from blindtest.intake.golden import read_golden
+from blindtest.intake.masking import Masker
 from blindtest.records.truth import Target
 
 QRELS = "# judged in May\n1 0 a 1\n1 0 B 2\n1 0 c 0\n\n2 0 a 1\n"
@@ -14,7 +15,7 @@ def read(tmp_path):
         (tmp_path / "qrels").write_text(qrels)
         (tmp_path / "queries").write_text(queries or "")
         paths = [tmp_path / "queries"] if queries else []
-        return read_golden(paths, Columns(), corpora=corpora or {}, qrels=tmp_path / "qrels")
+        return read_golden(paths, Columns(), corpora=corpora or {}, masker=Masker(), qrels=tmp_path / "qrels")
 
     return read
 
@@ -72,7 +73,7 @@ def test_bad_judgments_are_refused(read, qrels, queries, message):
 
 def test_trec_evals_own_judgments_are_read_with_or_without_comments(data):
     plain, commented = (
-        read_golden([], Columns(), corpora={}, qrels=data / "trec-eval" / name).truths
+        read_golden([], Columns(), corpora={}, masker=Masker(), qrels=data / "trec-eval" / name).truths
         for name in ("qrels.test", "qrels.test.with-comments")
     )
     for truths in (plain, commented):

@@ -66,10 +66,10 @@ def test_without_a_corpus_it_searches_its_own_knowledge(tmp_path):
     assert paths(engine, "backup", "database") == ["a.md"]
 
 
-def test_the_depth_is_the_questions_unless_k_is_set(stack):
+def test_the_depth_is_the_questions_whatever_k_is_set(stack):
     docs = {f"{n}.md": "backup" for n in range(6)}
     assert paths(stack(docs=docs), "backup", k=2) == ["0.md", "1.md"]
-    assert len(paths(stack({"k": 4}, docs=docs), "backup", k=2)) == 4
+    assert len(paths(stack({"k": 4}, docs=docs), "backup", k=2)) == 2
 
 
 def test_an_exact_identifier_beats_its_words(stack):

@@ -8,18 +8,20 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from blindtest.backtest.corpora import golden_sources, pin_corpus, require_same_sources, typed_requests
 from blindtest.errors import InputError
-from blindtest.intake.cases import Batch, read_cases, read_truths
+from blindtest.intake.cases import Batch, Revision, read_cases, read_truths
 from blindtest.intake.cohort import draw_panel
 from blindtest.intake.columns import Columns
+from blindtest.intake.golden import read_golden, revise_golden
 from blindtest.intake.masking import Masker
 from blindtest.intake.quality import count_qualities
 from blindtest.ledger import layout
 from blindtest.ledger.datasets import StoredDataset, dataset_ids, version_number
-from blindtest.ledger.local import remember_exports
+from blindtest.ledger.local import grant, remember_exports
 from blindtest.ledger.store import Store
 from blindtest.records.base import Record, Result, Task, check_id
-from blindtest.records.cases import Case, Cases, Dataset, Panel, Split
+from blindtest.records.cases import Case, Cases, Corpus, Dataset, Panel, Split
 from blindtest.records.truth import Resolutions, Truth
 
 PREVIEWED = 3
@@ -36,8 +38,13 @@ class Export:
     """None leaves it to the ledger's settings."""
     mask_patterns: Sequence[str] = ()
     corpora: Mapping[str, str] = field(default_factory=dict)
-    """Retrieval: each source's folder, by name."""
+    """Retrieval: by name, each source's folder, or `declared:VERSION` for a database."""
     qrels: Path | None = None
+
+    @property
+    def files(self) -> list[Path]:
+        """All that holds truth."""
+        return [*self.paths, *filter(None, [self.qrels])]
 
 
 class Preview(Result):
@@ -58,6 +65,9 @@ class Imported(Result):
     mapping: dict[str, str]
     preview: tuple[Preview, ...]
     """The first few cases, in a dry run."""
+    corpora: tuple[Corpus, ...]
+    notes: tuple[str, ...]
+    """All that was guessed, masked, rejected or left out."""
 
 
 class Revised(Result):
@@ -85,16 +95,28 @@ def import_cases(
     with store.transaction():
         stored = _append_to(store, check_id(id, "dataset"), append)
         dataset = stored.record if stored else Dataset(id, task or "diagnosis", description, seed, dev_share)
-        dataset, batch = _read(store, export, dataset, stored, task)
+        if _is_golden(export, task, stored):
+            dataset, batch = _read_golden(store, export, dataset, stored)
+        else:
+            dataset, batch = _read(store, export, dataset, stored, task)
+        batch = _without_erased(batch, stored.erased) if stored else batch
         store.note(*batch.notes)
         records, panels = _records(store, dataset, stored, batch, export)
         if not dry_run:
             store.add(records)
-            remember_exports(store, [*export.paths, *filter(None, [export.qrels])])
+            _remember(store, dataset, export)
     preview = tuple(map(Preview, batch.cases[:PREVIEWED], batch.truths)) if dry_run else ()
     sizes = {panel.id: len(panel.cases) for panel in panels}
     return Imported(
-        id, dataset.task, len(batch.cases), count_qualities(batch.truths), sizes, batch.mapping, preview
+        dataset=id,
+        task=dataset.task,
+        cases=len(batch.cases),
+        truth=count_qualities(batch.truths),
+        panels=sizes,
+        mapping=batch.mapping,
+        preview=preview,
+        corpora=dataset.corpora,
+        notes=batch.notes,
     )
 
 
@@ -112,21 +134,14 @@ def add_truth(
                 f"Use --version r{version_number(newest) + 1}."
             )
         previous = stored.truths(newest)
-        revision = read_truths(
-            export.paths,
-            export.columns,
-            task=stored.task,
-            cases=list(stored.cases.values()),
-            previous=previous,
-            masker=_masker(store, export),
-        )
+        revision = _revise(store, export, stored, previous)
         store.note(*revision.notes)
-        truths = {t.case: previous[t.case] if t.case in stored.erased else t for t in revision.truths}
+        truths = previous | {t.case: t for t in revision.truths if t.case not in stored.erased}
         if not dry_run:
             for batch, cases in stored.batches.items():
                 resolutions = Resolutions(version, tuple(truths[case.id] for case in cases))
                 store.add({layout.resolutions(id, batch, version): resolutions})
-            remember_exports(store, export.paths)
+            _remember(store, stored.record, export)
     return Revised(id, version, revision.changed, count_qualities(list(truths.values())))
 
 
@@ -166,10 +181,68 @@ def _read(
         seed=dataset.seed,
         dev_share=dataset.dev_share,
     )
-    if stored and stored.erased:  # A fresh export must not bring back what was erased.
-        kept = tuple(truth for truth in batch.truths if truth.case not in stored.erased)
-        batch = dataclasses.replace(batch, cases=tuple(_without(batch.cases, stored.erased)), truths=kept)
     return replace(dataset, task=batch.task), batch
+
+
+def _is_golden(export: Export, task: Task | None, stored: StoredDataset | None) -> bool:
+    """Sources or judgments imply the retrieval task."""
+    if not (export.corpora or export.qrels or "retrieval" in (task, stored and stored.task)):
+        return False
+    if stored and stored.task != "retrieval":
+        raise InputError(f'"{stored.id}" is a {stored.task} dataset, and takes no golden set or corpus.')
+    if task not in (None, "retrieval"):
+        raise InputError(f"These cases are for retrieval, and not for {task}. Leave out --task.")
+    return True
+
+
+def _read_golden(
+    store: Store, export: Export, dataset: Dataset, stored: StoredDataset | None
+) -> tuple[Dataset, Batch]:
+    if stored:
+        require_same_sources(store, dataset, export.corpora)
+    else:
+        corpora = tuple(pin_corpus(store, name, place) for name, place in export.corpora.items())
+        dataset = replace(dataset, task="retrieval", corpora=corpora)
+    batch = read_golden(
+        export.paths,
+        export.columns,
+        corpora=golden_sources(store, dataset, export.files),
+        masker=_masker(store, export),
+        qrels=export.qrels,
+        existing=_without(stored.cases.values(), stored.erased) if stored else (),
+        seed=dataset.seed,
+        dev_share=dataset.dev_share,
+    )
+    return dataset, batch
+
+
+def _revise(store: Store, export: Export, stored: StoredDataset, previous: Mapping[str, Truth]) -> Revision:
+    cases, masker = list(stored.cases.values()), _masker(store, export)
+    if not _is_golden(export, None, stored):
+        return read_truths(
+            export.paths, export.columns, task=stored.task, cases=cases, previous=previous, masker=masker
+        )
+    require_same_sources(store, stored.record, export.corpora)
+    return revise_golden(
+        export.paths,
+        export.columns,
+        corpora=golden_sources(store, stored.record, export.files),
+        masker=masker,
+        qrels=export.qrels,
+        cases=_without(cases, stored.erased),
+        previous=previous,
+    )
+
+
+def _remember(store: Store, dataset: Dataset, export: Export) -> None:
+    remember_exports(store, export.files)
+    grant(store, f"datasets/{dataset.id}", typed_requests(store, dataset, export.corpora))
+
+
+def _without_erased(batch: Batch, erased: Collection[str]) -> Batch:
+    """A fresh export must not bring back what was erased."""
+    kept = tuple(truth for truth in batch.truths if truth.case not in erased)
+    return dataclasses.replace(batch, cases=tuple(_without(batch.cases, erased)), truths=kept)
 
 
 def _records(
@@ -189,7 +262,7 @@ def _records(
         else:
             store.note(f"No case is in {split}, so there is no panel {name}-{split}.")
     records: dict[str, Record] = {} if stored else {layout.dataset(dataset.id): dataset}
-    records[layout.cases(dataset.id, number)] = Cases(batch.cases, tuple(path.name for path in export.paths))
+    records[layout.cases(dataset.id, number)] = Cases(batch.cases, tuple(path.name for path in export.files))
     records[layout.resolutions(dataset.id, number, "r1")] = Resolutions("r1", batch.truths)
     return records | {layout.panel(panel.id): panel for panel in panels}, panels
 

@@ -8,7 +8,7 @@ import msgspec
 
 from blindtest.backtest.calls import Budget, Outcome, call_all
 from blindtest.backtest.catalogue import AnyEngine
-from blindtest.backtest.corpora import Corpora, locate_corpora
+from blindtest.backtest.corpora import Corpora, lend, locate_corpora
 from blindtest.backtest.engines import Checked, open_engine
 from blindtest.backtest.options import Options
 from blindtest.errors import Incomplete, InputError
@@ -108,10 +108,16 @@ def sit(
     """
     task, names = panel.dataset.task, strategy.settings.components()
     corpora = locate_corpora(store, panel.dataset.record, options)
+    if corpora.absent:
+        if strategy.engine_name == "search" or (_runs_code(strategy) and not _is_networked(strategy)):
+            raise InputError(corpora.explain_absence())
+        store.note(corpora.explain_absence())
     parts = {name: _component(store, id, panel) for name, id in zip(names, components or names, strict=False)}
     with open_engine(
         store, strategy, task, options, repeat=repeat, corpora=corpora.folders, components=parts
     ) as engine:
+        if corpora.folders and _runs_code(strategy):
+            lend(corpora.folders, engine.surroundings.files)
         yield Sitting(
             store, panel, engine, options, corpora, (depth or DEFAULT_DEPTH) if task == "retrieval" else None
         )
@@ -122,6 +128,17 @@ def predict(
 ) -> Answered:
     with sit(store, strategy, panel, options, depth=depth) as sitting:
         return sitting.answer()
+
+
+def _runs_code(strategy: Checked) -> bool:
+    from blindtest.runtime.code import CodeSettings
+
+    return isinstance(strategy.settings, CodeSettings)
+
+
+def _is_networked(strategy: Checked) -> bool:
+    """Such code may search a service, and have no use for the documents."""
+    return "network" in strategy.settings.requests()
 
 
 def _prediction(outcome: Outcome[Answer], id: str, case: str) -> Prediction:

@@ -26,6 +26,21 @@ export_options = stack(
     click.option("--quality", metavar="COL", help="The truth's quality, in place of what import finds."),
     click.option("--basis", metavar="COL", help="What backs the truth."),
     click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="For dates such as 01/02/2024."),
+    click.option(
+        "--corpus",
+        multiple=True,
+        metavar="NAME=DIR",
+        help="Retrieval: a source and its folder of documents. Repeatable.",
+    ),
+    click.option(
+        "--corpus-version",
+        multiple=True,
+        metavar="NAME=VERSION",
+        help="Retrieval: a source in a database, and the version that you declare. Repeatable.",
+    ),
+    click.option(
+        "--qrels", type=PATH, metavar="FILE", help="Retrieval: TREC judgments. FILE has the queries."
+    ),
     file_options,
     click.option(
         "--mask/--no-mask", default=None, help="Mask addresses, keys and private links. On by default."
@@ -55,18 +70,18 @@ def import_(files: tuple[Path, ...], as_json: bool, **flags: Any) -> None:
     """Record resolved cases from CSV, TSV, JSON, JSON Lines or a workbook.
 
     It writes truth r1, and freezes the panels ID, ID-dev and ID-holdout. COL is a column's name, or a dotted
-    path into nested JSON.
+    path into nested JSON. A golden set for retrieval may also be a folder of such files.
     """
     from blindtest.report.imports import import_blocks
 
-    if not files:
-        raise click.UsageError("Name at least one FILE.")
-    imported = ledger().import_cases(files, **flags)
+    _require_files(files, flags["qrels"])
+    corpora = _corpora(flags.pop("corpus"), flags.pop("corpus_version"))
+    imported = ledger().import_cases(files, corpora=corpora, **flags)
     emit(imported, as_json, import_blocks(imported, dry_run=flags["dry_run"]))
 
 
 @cli.command()
-@click.argument("files", nargs=-1, required=True, type=PATH, metavar="FILE...")
+@click.argument("files", nargs=-1, type=PATH, metavar="FILE...")
 @dataset_option
 @click.option("--version", metavar="VERSION", help="Such as r2. By default, the next.")
 @export_options
@@ -77,7 +92,9 @@ def truth(files: tuple[Path, ...], as_json: bool, **flags: Any) -> None:
     """
     from blindtest.report.imports import revision_blocks
 
-    revised = ledger().add_truth(files, **flags)
+    _require_files(files, flags["qrels"])
+    corpora = _corpora(flags.pop("corpus"), flags.pop("corpus_version"))
+    revised = ledger().add_truth(files, corpora=corpora, **flags)
     emit(revised, as_json, revision_blocks(revised, dry_run=flags["dry_run"]))
 
 
@@ -105,3 +122,27 @@ def panel(id: str, as_json: bool, **flags: Any) -> None:
 
     drawn = ledger().panel(id, **flags)
     emit(drawn, as_json, panel_blocks(drawn))
+
+
+def _require_files(files: tuple[Path, ...], qrels: Path | None) -> None:
+    if not files and not qrels:
+        raise click.UsageError("Name at least one FILE.")
+
+
+def _corpora(folders: tuple[str, ...], versions: tuple[str, ...]) -> dict[str, str]:
+    """Each source's folder or declared version, by name."""
+    from blindtest.backtest.corpora import DECLARED
+
+    if bare := next((text for text in versions if "=" not in text), None):
+        raise click.UsageError(f"Write --corpus-version as NAME=VERSION, such as wiki={bare}.")
+    corpora: dict[str, str] = {}
+    for text in (*folders, *(text.replace("=", f"={DECLARED}", 1) for text in versions)):
+        if "=" in text:
+            name, place = text.split("=", 1)
+        elif "@" in text and not Path(text).is_dir():
+            name, place = text.replace("@", f"@{DECLARED}", 1).split("@", 1)
+        else:
+            name, place = Path(text).resolve().name, text
+        if corpora.setdefault(name, place) != place:
+            raise click.UsageError(f"The source {name!r} is given twice. It has one folder, or one version.")
+    return corpora

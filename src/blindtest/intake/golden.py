@@ -11,8 +11,9 @@ from blindtest.errors import InputError, some
 from blindtest.intake.cases import Batch, _new, _to_cases
 from blindtest.intake.columns import Columns
 from blindtest.intake.corpus import Rejected, Sources
-from blindtest.intake.entries import collapse
+from blindtest.intake.entries import collapse, places
 from blindtest.intake.golden_rows import Question, bare_topics, open_golden, read_questions
+from blindtest.intake.masking import Masker
 from blindtest.intake.revisions import Revision
 from blindtest.intake.sources import Source, missing
 from blindtest.intake.split import lopsided
@@ -41,6 +42,7 @@ def read_golden(
     columns: Columns,
     *,
     corpora: Mapping[str, Path | str],
+    masker: Masker,
     qrels: Path | None = None,
     existing: Sequence[Case] = (),
     seed: int = 0,
@@ -55,6 +57,7 @@ def read_golden(
     files, questions = _read(paths, columns, qrels, notes)
     if unreadable := next((file for file in files if not file.layout.input), None):
         raise missing(unreadable, "input")
+    questions = _masked(questions, masker, notes)
     if qrels and (bare := [question.entry for question in questions if not question.entry.input]):
         notes.append(
             f"{len(bare):,} topic(s) have no text, so the id is the query: {some(e.id for e in bare)}."
@@ -81,6 +84,7 @@ def revise_golden(
     columns: Columns,
     *,
     corpora: Mapping[str, Path | str],
+    masker: Masker,
     qrels: Path | None = None,
     cases: Sequence[Case],
     previous: Mapping[str, Truth],
@@ -89,7 +93,8 @@ def revise_golden(
     notes: list[str] = []
     recorded = {case.id: case for case in cases}
     _, questions = _read(paths, columns, qrels, notes)
-    filled = [_as_recorded(question, recorded.get(question.entry.id)) for question in questions]
+    # A row with no id is known by its masked query.
+    filled = [_as_recorded(each, recorded.get(each.entry.id)) for each in _masked(questions, masker, [])]
     checked = _check(filled, Sources(corpora, has_ids=bool(qrels)), notes)
     _refuse_changes(checked, cases)
     if unknown := [id for id in checked if id not in recorded]:
@@ -102,6 +107,24 @@ def revise_golden(
     truths = tuple(checked[id].truth() if id in checked else previous[id] for id in recorded)
     changed = sum(truth != previous[truth.case] for truth in truths)
     return Revision(truths, (*notes, f"Changed {changed:,} of {len(truths):,} truths."), changed)
+
+
+def _masked(questions: Sequence[Question], masker: Masker, notes: list[str]) -> list[Question]:
+    """Unlike other inputs, a query keeps its ticket numbers: they are identifiers to search for."""
+    changed = []
+    for entry in (question.entry for question in questions):
+        if (query := masker.mask(entry.input)) != entry.input:
+            changed.append(entry.place)
+        entry.input, entry.tags = query, tuple(map(masker.mask, entry.tags))
+        entry.family = entry.family and masker.mask(entry.family)
+    masked = [replace(each, author=each.author and masker.mask(each.author)) for each in questions]
+    notes += masker.notes()
+    if changed:
+        notes.append(
+            f"Masking changed the query of {places(changed)}. No engine can find a masked value: "
+            "if it is what the query searches for, import with --no-mask."
+        )
+    return masked
 
 
 def _as_recorded(question: Question, case: Case | None) -> Question:

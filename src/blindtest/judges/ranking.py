@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from blindtest.records.answers import Hit
+from blindtest.records.answers import Answer, Failure, Hit
 from blindtest.records.runs import Item, Ruling
 from blindtest.records.truth import Target
 from blindtest.runtime.engine import Engine, Settings
@@ -49,6 +49,13 @@ class RankingJudge(Engine[RankingSettings, Item, Ruling]):
             weight=metrics[f"{self.settings.metric}@{k}"],
             metrics=metrics,
         )
+
+
+def hits_of(outcome: Answer | Failure) -> Sequence[Hit]:
+    """What a strategy served: nothing, where it declined or failed."""
+    if isinstance(outcome, Failure) or outcome.declined or isinstance(outcome.answer, str):
+        return ()
+    return outcome.answer
 
 
 def rank_of(target: Target, hits: Sequence[Hit]) -> int | None:

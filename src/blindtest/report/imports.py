@@ -20,13 +20,15 @@ def import_blocks(imported: Imported, *, dry_run: bool) -> Iterator[Block]:
         f"Truth: {_counts(imported.truth)}."
     )
     yield Table(["Panel", "Cases"], [[id, f"{size:,}"] for id, size in imported.panels.items()])
+    sources = [[corpus.name, corpus.path or "(a database)", corpus.version] for corpus in imported.corpora]
+    yield Table(["Source", "Folder", "Version"], sources)
     if dry_run:
         yield Table(["Stored as", "From"], list(imported.mapping.items()))
     for preview in imported.preview:
         case, truth = preview.case, preview.truth
         yield Heading(", ".join(filter(None, (case.id, case.split, case.family, case.date, *case.tags))))
         yield Verbatim("Input", _start(case.input))
-        outcomes = truth.answers or [target.path for target in truth.targets]
+        outcomes = truth.answers or [target.path for target in truth.targets if target.relevance > 0]
         yield Verbatim(
             f"Truth ({'; '.join(filter(None, (truth.quality, truth.basis)))})",
             _start("\n".join(outcomes)) or "(none)",

@@ -40,7 +40,7 @@ The old password is still saved in the client. Remove it, and sign in again.
 
 class SearchSettings(Settings, frozen=True, kw_only=True):
     k: Annotated[int, Meta(ge=1)] | None = None
-    """The rows that vote, the sections that are cited, or the results that are served."""
+    """The rows that vote, or the sections that are cited. In retrieval, each question brings the depth."""
     text: str | tuple[str, ...] = ()
     """A table's column, or columns, to match the input against."""
     answer: str | None = None
@@ -203,7 +203,10 @@ class _Retrieval:
             Source, cache=surroundings.cache, methods=methods, model=model, note=surroundings.note
         )
         self._sources = {name: index(name, path, words=settings.words(name)) for name, path in folders}
-        self._k = settings.k
+        if settings.k:
+            surroundings.note(
+                f'{surroundings.name}: "k" has no effect in retrieval, where the judge\'s "k" sets the depth.'
+            )
 
     def __call__(self, question: Question) -> Answer:
         if question.source is None or None in self._sources:
@@ -213,7 +216,7 @@ class _Retrieval:
         else:
             hint = f'The source "{question.source}" has no folder, so the search engine cannot read it.'
             raise CallFailed("crash", hint, lasting=True)
-        return Answer(search(sources, question.input, self._k or question.k or DEFAULT_K))
+        return Answer(search(sources, question.input, question.k or DEFAULT_K))
 
 
 def _model(name: str, surroundings: Surroundings) -> "Model":
