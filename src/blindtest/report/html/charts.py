@@ -94,8 +94,9 @@ class _Axis:
         low, high = min(amounts), max(amounts)
         self.log = low > 0 and high > _WIDEST_LINEAR * low
         if self.log:
-            powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
-            self.ticks = [10.0**power for power in powers]
+            first, last = math.floor(math.log10(low)), math.ceil(math.log10(high))
+            stride = math.ceil((last - first) / 4)
+            self.ticks = [10.0**power for power in range(first, last + stride, stride)]
         else:
             unit = 10.0 ** math.floor(math.log10(high / 4))
             step = next(unit * factor for factor in (1, 2, 5, 10) if 4 * unit * factor >= high)

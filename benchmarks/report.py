@@ -1,0 +1,87 @@
+"""How long the report for 10 strategies on 10,000 cases takes to write, and to become usable in Chromium.
+
+    python benchmarks/report.py
+
+Usable means that the file was opened from disk at the matrix, and the first cell clicked shows its case.
+It exits 1 if that takes 3 s or more.
+"""
+
+import random
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+
+from playwright.sync_api import Browser
+
+from support.browser import chromium, visit
+from support.project import Project
+
+STRATEGIES, CASES, LIMIT = 10, 10_000, 3.0
+
+rng = random.Random(0)
+WORDS = ["".join(rng.choices("abcdefghijklmnopqrstuvwxyz", k=rng.randint(3, 9))) for _ in range(5000)]
+
+
+def prose(words: int) -> str:
+    return " ".join(rng.choices(WORDS, k=words))
+
+
+def ledger(folder: Path, task: str) -> Project:
+    """Verdicts repeat 77 labels. Diagnoses are the worst case: no answer or reason is like another."""
+    project, ids = Project.start(folder), [f"T{n}" for n in range(CASES)]
+    truths = {id: rng.choice(WORDS[:77]) if task == "verdict" else prose(25) for id in ids}
+    cases = [{"id": id, "text": prose(80), "truth": truths[id], "split": "dev"} for id in ids]
+    columns = ("--id", "id", "--input", "text", "--truth", "truth", "--split", "split")
+    project.run("import", project.table("cases.jsonl", cases), "--dataset", "big", "--task", task, *columns)
+    for number in range(STRATEGIES):
+        if task == "verdict":
+            labels = {id: truths[id] if rng.random() < 0.8 else rng.choice(WORDS[:77]) for id in ids}
+            answers = {id: {"answer": labels[id], "confidence": round(rng.random(), 3)} for id in ids}
+            project.submit(f"s{number}", answers, panel="big")
+        else:
+            grades = [
+                {"case": id, "grade": rng.choice(["correct", "wrong"]), "reason": prose(12)} for id in ids
+            ]
+            flags = ("--grades", project.table("grades.jsonl", grades))
+            project.submit(f"s{number}", {id: prose(25) for id in ids}, *flags, panel="big")
+    return project
+
+
+def use(browser: Browser, report: Path) -> tuple[float, float]:
+    """The seconds until a case is open, and then those that the first search takes."""
+    with visit(browser, "about:blank") as seen:
+        page, start = seen.page, time.perf_counter()
+        page.goto(f"{report.as_uri()}#view=cases")
+        page.locator("#matrix td a").first.click()
+        page.locator(".answer").wait_for()
+        usable = time.perf_counter() - start
+        page.keyboard.press("Escape")
+        start = time.perf_counter()
+        page.locator("[name=q]").fill(f"t{CASES - 1}")
+        page.locator("#count", has_text=f"1 of {CASES:,}").wait_for()
+        return usable, time.perf_counter() - start
+
+
+def measure(task: str) -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        project = ledger(Path(folder), task)
+        start = time.process_time()
+        report = Path(project.json("report")["path"])
+        writing = time.process_time() - start
+        with chromium() as browser:
+            usable, search = map(
+                statistics.median, zip(*(use(browser, report) for _ in range(3)), strict=True)
+            )
+        print(
+            f"{task}: {report.stat().st_size / 1e6:.1f} MB, written in {writing:.1f} s of CPU; "
+            f"usable in {usable:.2f} s, first search {search:.2f} s (medians of 3, wall time)"
+        )
+    return usable
+
+
+if __name__ == "__main__":
+    sys.exit(max(measure("verdict"), measure("diagnosis")) >= LIMIT)

@@ -1,0 +1,214 @@
+"""The report in a real browser. Every visit ends with a clean console and no request but the file's own."""
+
+from contextlib import ExitStack
+from urllib.parse import quote
+
+import pytest
+from playwright.sync_api import expect
+
+from support.browser import chromium, visit
+from support.project import Project
+from support.reports import KEEN, desk
+
+MARKUP = "</script><script>document.title='ran'</script><!-- <img src=x onerror=alert(1)> | {{ 7*7 }} &amp;"
+ODD = {
+    "markup": MARKUP,
+    "a&b=c#d %41+e/?": "red \x1b[31m alert \u202e turned",
+    "שלום\u200f 😀": "שלום עולם, מה נשמע",
+    "__proto__": "long " * 20_000 + "x" * 3000,
+    MARKUP: "an id of markup",
+}
+
+
+def odd_ledger(folder):
+    project = Project.start(folder)
+    rows = [
+        {"id": id, "text": text, "team": text[:200], "split": "dev", "area": MARKUP}
+        for id, text in ODD.items()
+    ]
+    flags = ("--id", "id", "--input", "text", "--truth", "team", "--split", "split", "--tag", "area")
+    project.run("import", project.table("odd.jsonl", rows), "--dataset", "odd", "--task", "verdict", *flags)
+    project.run("new", "strategy", "one", "--engine", "external", "--title", MARKUP)
+    project.submit("one", {id: {"answer": MARKUP, "chain": [MARKUP]} for id in ODD}, panel="odd")
+    project.run("override", "one", "markup", "partial", "--reason", MARKUP)
+    return project
+
+
+@pytest.fixture(scope="module")
+def reports(tmp_path_factory, _demo):
+    folder = tmp_path_factory.mktemp("reports")
+    ledgers = {"desk": desk(folder / "desk"), "odd": odd_ledger(folder / "odd"), "demo": _demo}
+    for name, project in ledgers.items():
+        project.run("report", folder / f"{name}.html")
+    ledgers["desk"].run("report", folder / "summary.html", "--summary")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def browser(reports):
+    with chromium() as started:
+        yield started
+
+
+@pytest.fixture
+def open_report(browser, reports):
+    with ExitStack() as stack:
+        visits = []
+
+        def opened(name, place="", **options):
+            url = (reports / f"{name}.html").as_uri()
+            visits.append((url, stack.enter_context(visit(browser, f"{url}#{place}", **options))))
+            return visits[-1][1].page
+
+        yield opened
+        for url, seen in visits:
+            assert seen.errors == []
+            assert {request.partition("#")[0] for request in seen.requests} == {url}
+
+
+def listed(page):
+    return page.locator("#matrix tbody bdi")
+
+
+def names(*numbers):
+    return [f"case-{n}" for n in numbers]
+
+
+def test_the_first_screen_has_the_verdict_the_caveats_and_the_standings(open_report):
+    page = open_report("demo")
+    expect(page.locator(".eyebrow:visible")).to_contain_text("truth r2")
+    expect(page.get_by_role("heading", level=1)).to_contain_text("charts-then-runbook")
+    expect(page.locator(".checks:visible h3 small")).to_have_text(["Truth", "Blinding", "Judge", "Control"])
+    expect(page.locator(".standings:visible")).to_be_in_viewport(ratio=1)
+    page.locator("#group").select_option(index=1)
+    expect(page.locator(".eyebrow:visible")).to_contain_text("truth r1")
+
+
+def test_an_interval_is_drawn_where_its_figures_say(open_report):
+    row = open_report("desk").locator(".standings tbody tr").first
+    low, high = map(float, row.locator(".figure small").inner_text().split("–"))
+    track, bar = row.locator(".track").bounding_box(), row.locator(".range").bounding_box()
+    assert 100 * (bar["x"] - track["x"]) / track["width"] == pytest.approx(low, abs=0.6)
+    assert 100 * bar["width"] / track["width"] == pytest.approx(high - low, abs=0.6)
+
+
+def test_filters_narrow_the_matrix_and_survive_a_reload(open_report):
+    page = open_report("desk")
+    page.get_by_role("link", name="Cases").click()
+    expect(page.get_by_role("status")).to_have_text("70 of 70 cases")
+    page.get_by_label("Tag").select_option("area=north")
+    page.get_by_role("checkbox", name="Wrong").check()
+    expect(listed(page)).to_have_text(names(1, 2, 4, 5, *range(6, 21, 2)))
+    page.get_by_role("checkbox", name="Disagreements").check()
+    page.reload()
+    expect(listed(page)).to_have_text(names(1, 5, *range(6, 21, 2)))
+    page.get_by_role("searchbox").press_sequentially("LOGIN number8")
+    expect(listed(page)).to_have_text(names(8))
+    page.get_by_role("checkbox", name="Overridden").check()
+    expect(page.get_by_role("status")).to_have_text("0 of 70 cases")
+    expect(listed(open_report("desk", "view=cases&overridden=1"))).to_have_text(names(3, 70))
+
+
+def test_strong_truth_only_keeps_the_cases_that_the_board_counts_as_strong(open_report, _demo):
+    group = _demo.read("scoreboard/leaderboard.json")["groups"][0]
+    page = open_report("demo", f"view=cases&strong=1&group=tickets__reference-v1__{group['truth']}")
+    expect(page.get_by_role("status")).to_have_text(
+        f"{group['truth_quality']['strong']} of {group['n']} cases"
+    )
+
+
+def test_the_matrix_is_paged(open_report):
+    page = open_report("desk", "view=cases")
+    expect(listed(page)).to_have_count(50)
+    page.get_by_role("button", name="Next").click()
+    expect(listed(page)).to_have_text(names(*range(51, 71)))
+
+
+def test_a_cell_opens_its_case_and_its_link_opens_it_again(open_report):
+    page = open_report("desk", "view=cases")
+    page.get_by_role("link", name="keen: partial, overridden").click()
+    for each in (page, open_report("desk", page.url.partition("#")[2])):
+        expect(each.get_by_role("dialog").locator("section")).to_contain_text(
+            ["plain question number3x", "billing", "login", "plain justification", "second step", "wrong"]
+        )
+        history = each.locator("section", has_text="Override history").get_by_role("listitem")
+        expect(history).to_contain_text(["plain first thought", "plain second thought"])
+    page.go_back()
+    expect(page.get_by_role("dialog")).to_be_hidden()
+
+
+def test_the_keyboard_opens_a_case_and_comes_back_to_its_cell(open_report):
+    page = open_report("desk", "view=cases")
+    page.get_by_label("Tag").focus()
+    for key in ("Tab", "ArrowDown", "ArrowRight", "Enter"):
+        page.keyboard.press(key)
+    expect(page.get_by_role("dialog", name="case-2").locator(".answer b")).to_have_text("lazy")
+    page.get_by_role("button", name="Next case").press("Enter")
+    expect(page.get_by_role("dialog", name="case-3")).to_be_visible()
+    page.keyboard.press("Escape")
+    expect(page.locator("#matrix tbody tr").nth(1).get_by_role("link", name="lazy")).to_be_focused()
+    page.wait_for_url(lambda url: "case=" not in url)
+
+
+def test_a_link_to_a_closed_or_unknown_case_says_so(open_report):
+    expect(open_report("desk", f"case=case-61&run={KEEN}").get_by_role("dialog")).to_contain_text(
+        "holdout case"
+    )
+    expect(open_report("desk", "case=%E0%A4%A&group=gone").get_by_role("dialog")).to_contain_text(
+        "no such case"
+    )
+    expect(open_report("summary", "case=case-1").get_by_role("heading", level=1)).to_contain_text(
+        "keen leads"
+    )
+
+
+def test_any_id_has_a_link_and_any_text_shows_as_text(open_report):
+    page = open_report("odd")
+    expect(page.locator(".standings small").first).to_have_text(MARKUP)
+    for id, text in ODD.items():
+        page.goto(f"{page.url.partition('#')[0]}#case={quote(id, safe='')}")
+        spelled = text.replace("\x1b", "\\x1b").replace("\u202e", "\\u202e")
+        expect(page.locator("#detail section .text").first).to_have_text(spelled)
+        expect(page.locator(".answer .text").first).to_have_text(MARKUP)
+        assert page.evaluate("detail.scrollWidth <= detail.clientWidth")
+    page.keyboard.press("Escape")
+    page.get_by_role("row").filter(has_text="שלום").get_by_role("cell").click()
+    expect(page.locator("#detail section .text").first).to_have_css("direction", "rtl")
+    assert page.title() != "ran" and page.locator("img").count() == 0
+
+
+def test_the_policy_forbids_the_network_and_other_scripts(browser, reports):
+    with visit(browser, (reports / "desk.html").as_uri()) as seen:
+        blocked = seen.page.evaluate(
+            """() => new Promise((done) => {
+                const blocked = [];
+                addEventListener("securitypolicyviolation", (event) => {
+                    if (blocked.push(event.effectiveDirective) === 3) done(blocked.sort());
+                });
+                setTimeout(() => done(blocked), 5000);
+                fetch("data:,").catch(() => {});
+                new Image().src = "data:,";
+                document.body.append(Object.assign(document.createElement("script"), { text: "1" }));
+            })"""
+        )
+    assert blocked == ["connect-src", "img-src", "script-src-elem"]
+
+
+@pytest.mark.parametrize("name", ["demo", "odd"])
+def test_no_view_is_wider_than_a_phone(open_report, name):
+    page = open_report(name, width=360, color_scheme="dark")
+    for view in ("Charts", "Cases", "Strategies", "Result"):
+        tab = page.get_by_role("navigation").get_by_role("link", name=view)
+        tab.click()
+        expect(tab).to_have_attribute("aria-current", "page")
+        assert page.evaluate("document.documentElement.scrollWidth") == 360, view
+
+
+def test_print_and_a_reader_without_scripts_get_every_group(open_report):
+    printed = open_report("demo", color_scheme="dark")
+    dark_ink = printed.evaluate("getComputedStyle(document.body).color")
+    printed.emulate_media(media="print")
+    assert printed.evaluate("getComputedStyle(document.body).color") != dark_ink
+    for page in (printed, open_report("demo", java_script_enabled=False)):
+        expect(page.get_by_role("heading", name="Grade mix")).to_have_count(2)
+        expect(page.get_by_role("navigation")).to_be_hidden()

@@ -1,0 +1,46 @@
+from hypothesis import given
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+from blindtest.backtest.results import case_results
+from blindtest.report.html.charts import duels, trade_offs
+from blindtest.report.html.verdicts import confusion_table
+from blindtest.scoring.board import build_board
+from blindtest.scoring.scorecard import score
+
+from support.evidence import evidence
+
+RUNS = [
+    score(evidence(name, "c" * right + "w" * (40 - right)), {})
+    for name, right in zip("abc", (38, 37, 5), strict=True)
+]
+[GROUP] = build_board(RUNS, {}, "raw").groups
+RANKED = [row for row in GROUP.rows if row.rank]
+
+
+def test_who_beats_whom_agrees_with_the_rank_ranges():
+    outcomes = [[duel.outcome for duel in row] for _, row in duels(RANKED, RUNS)]
+    assert outcomes == [["self", "open", "beats"], ["open", "self", "beats"], ["loses", "loses", "self"]]
+    assert [row.rank_range for row in RANKED] == [(1, 2), (1, 2), (3, 3)]
+
+
+@given(st.lists(st.just(0.0) | st.floats(1e-10, 1e15), min_size=3, max_size=3, unique=True))
+def test_any_costs_lie_on_their_axis_in_order(costs):
+    rows = [
+        replace(r, efficiency=replace(r.efficiency, cost=c))
+        for r, c in zip(RANKED, sorted(costs), strict=True)
+    ]
+    chart = trade_offs(GROUP, rows)[0]
+    places = [point.x for point in chart.points]
+    assert places == sorted(places) and places[0] >= -1e-9 and places[-1] <= 1 + 1e-9
+    assert len({tick.label for tick in chart.ticks}) == len(chart.ticks) <= 7
+
+
+def test_a_large_confusion_matrix_keeps_its_worst_mistake_and_every_case_of_a_row():
+    [model] = case_results(evidence("a", "c"), {})
+    right = [replace(model, split="dev", truth=(f"l{n}",), answer=f"l{n}") for n in range(40)]
+    wrong = [replace(row, answer=f"l{(n + 1) % 40}", grade="wrong") for n, row in enumerate(right)]
+    table = confusion_table([*right, *wrong, wrong[30], wrong[30]])
+    assert (table.labels, len(table.rows), table.columns[:2]) == (40, 12, ["l30", "l31"])
+    assert [cell.cases for cell in table.rows[0][1][:2]] == [1, 3]
+    assert all(sum(cell.cases for cell in cells) == label.cases for label, cells in table.rows)

@@ -1,0 +1,120 @@
+import csv
+import io
+import json
+
+import pytest
+
+from support.project import tickets
+from support.reports import CASES, DEV, KEEN, LAZY, desk
+
+
+@pytest.fixture(scope="module")
+def _desk(tmp_path_factory):
+    return desk(tmp_path_factory.mktemp("desk"))
+
+
+@pytest.fixture
+def ledger(_desk, tmp_path):
+    return _desk.copy(tmp_path)
+
+
+def table(result):
+    return list(csv.DictReader(io.StringIO(result.stdout_bytes.decode(), newline="")))
+
+
+def lines(text):
+    return [json.loads(line) for line in text.split("\n") if line]
+
+
+def test_the_weights_of_an_export_add_up_to_the_board(ledger):
+    rows = table(ledger.run("export"))
+    assert len(rows) == 2 * CASES
+    for strategy, standing in ledger.rows().items():
+        weights = [float(row["weight"]) for row in rows if row["strategy"] == strategy]
+        assert sum(weights) / CASES == pytest.approx(standing["raw_accuracy"], abs=1e-6)
+
+
+def test_both_formats_hold_a_case_with_its_override(ledger):
+    row = table(ledger.run("export", "keen"))[2]
+    line = lines(ledger.run("export", "keen", "--format", "jsonl").stdout)[2]
+    same = {"run": KEEN, "case": "case-3", "grade": "partial", "judge_grade": "wrong", "truth_version": "r1"}
+    assert same.items() <= row.items() and same.items() <= line.items()
+    assert (row["overridden"], row["chain"], row["cost"]) == ("true", "plain first step\nsecond step", "")
+    assert (line["overridden"], line["chain"], line["cost"]) == (
+        True,
+        ["plain first step", "second step"],
+        None,
+    )
+
+
+@pytest.mark.parametrize("format", ["csv", "jsonl"])
+def test_holdout_text_is_left_out_unless_it_is_asked_for(ledger, format):
+    before = ledger.snapshot()
+    closed = ledger.run("export", "--format", format)
+    assert "sealed" not in closed.stdout and f"case-{DEV + 1}" in closed.stdout
+    assert "--holdout" in closed.stderr and ledger.snapshot() == before
+
+    looks = {strategy: row["holdout_looks"] for strategy, row in ledger.rows().items()}
+    assert "sealed question" in ledger.run("export", "keen", "--format", format, "--holdout").stdout
+    after = {strategy: row["holdout_looks"] for strategy, row in ledger.rows().items()}
+    assert after == looks | {"keen": looks["keen"] + 1}
+
+
+def test_a_holdout_id_that_is_the_question_itself_is_withheld_too(project):
+    rows = [row | {"id": row["text"], "split": ("dev", "holdout")[n]} for n, row in enumerate(tickets(2))]
+    project.import_tickets(rows, "--split", "split")
+    project.submit("one", {row["id"]: "login" for row in rows})
+    exported = project.run("export").stdout
+    assert rows[0]["id"] in exported and rows[1]["id"] not in exported
+
+
+def test_a_cell_that_starts_like_a_formula_stays_text(project):
+    formulas = ["=1+1", "+1+1", "-1+1", "@SUM(A1)", "＝1+1"]
+    rows = [{"id": text, "text": f"{text} it", "team": text, "split": "dev"} for text in formulas]
+    project.import_tickets(rows, "--split", "split")
+    project.submit("one", {text: {"answer": text, "chain": [f" \t{text}"]} for text in formulas})
+    exported = table(project.run("export"))
+    for column in ("case", "input", "truth", "answer", "chain"):
+        assert all(row[column].startswith("'") for row in exported), column
+    assert {row["answer"][1:] for row in exported} == set(formulas)
+    assert {row["answer"] for row in lines(project.run("export", "--format", "jsonl").stdout)} == set(
+        formulas
+    )
+
+
+def test_a_files_name_chooses_the_format(ledger):
+    ledger.run("export", "lazy", "--output", "../new/rows.jsonl")
+    ledger.run("export", "lazy", "--output", "../new/rows.csv")
+    assert {row["run"] for row in lines((ledger.root / "../new/rows.jsonl").read_text())} == {LAZY}
+    assert (ledger.root / "../new/rows.csv").read_bytes().startswith(b"run,strategy,case,")
+
+
+def test_a_csv_file_with_accents_tells_excel_that_it_is_utf8(routing):
+    routing.submit("one", {row["id"]: "Rückgabe" for row in tickets()})
+    routing.run("export", "-o", "rows.csv")
+    assert (routing.root / "rows.csv").read_bytes().startswith(b"\xef\xbb\xbfrun,")
+
+
+def test_a_retracted_run_is_exported_only_by_name(ledger):
+    ledger.run("retract", LAZY, "--reason", "a mistake")
+    assert {row["run"] for row in table(ledger.run("export"))} == {KEEN}
+    assert {row["run"] for row in table(ledger.run("export", "lazy"))} == {LAZY}
+
+
+def test_each_retrieval_metric_is_a_column(project):
+    golden = project.table("golden.jsonl", [{"id": "q", "query": "backups", "expected": ["backup.md"]}])
+    corpus = project.outside("docs/backup.md", "How to make backups").parent
+    project.run("import", golden, "--dataset", "docs", "--task", "retrieval", "--corpus", f"docs={corpus}")
+    project.submit("one", {"q": ["other.md", "backup.md"]}, panel="docs")
+    [row], metrics = table(project.run("export")), project.rows()["one"]["metrics"]
+    assert metrics and {name: float(row[name]) for name in metrics} == pytest.approx(metrics, abs=1e-6)
+
+
+def test_a_bad_request_is_refused_before_any_look_is_recorded(ledger, tmp_path):
+    assert "No run starts with" in ledger.refuses("export", "keen", "nobody", "--holdout")
+    assert "not replaced" in ledger.refuses("export", "--holdout", "-o", "blindtest.toml")
+    assert "not an ordinary file" in ledger.refuses("export", "--holdout", "-o", tmp_path)
+
+
+def test_an_empty_ledger_has_nothing_to_export(project):
+    assert "blindtest run" in project.refuses("export")
