@@ -97,6 +97,35 @@ def test_an_old_landlock_still_closes_every_socket(tmp_path, monkeypatch):
     assert all(re.search("unreachable|Permission denied", done.hints[case]) for case in refused)
 
 
+def test_a_hidden_file_keeps_its_mode_owner_times_and_attributes(tmp_path, back_end):
+    confinement = plant(tmp_path / "ledger")
+    truth, before = str(confinement.canary), confinement.canary.stat()
+    changes = [
+        f"os.chmod({truth!r}, 0o777)",
+        f"os.chown({truth!r}, os.getuid(), os.getgid())",
+        f"os.utime({truth!r}, (1, 1))",
+        f"os.setxattr({truth!r}, 'user.note', b'x')",
+        f"os.fchmod(os.open({truth!r}, os.O_PATH), 0o777)",
+        f"subprocess.run('chmod 777 {truth}; touch {truth}', shell=True)",
+    ]
+    ask(evaluator(tmp_path, confinement=confinement), *(f"str({change})" for change in changes))
+    after = confinement.canary.stat()
+    assert (after.st_mode, after.st_mtime_ns) == (before.st_mode, before.st_mtime_ns)
+    assert after.st_ctime_ns == before.st_ctime_ns
+
+
+def test_tools_that_set_modes_still_work_in_the_scratch_folder(tmp_path, back_end):
+    source = """
+        import os, shutil, subprocess
+        def predict(case):
+            os.chdir(os.environ["TMPDIR"])
+            shutil.copy2(__file__, "copy.py")
+            subprocess.run("git init -q && touch -d @5 old && cp /bin/true t && ./t", shell=True, check=True)
+            return str(os.stat("old").st_mtime)
+    """
+    assert ask(python(tmp_path, source), "a").answers == {"a": "5.0"}
+
+
 def test_an_honest_strategy_needs_no_settings(tmp_path, back_end):
     source = """
         import asyncio, ssl, tempfile, numpy

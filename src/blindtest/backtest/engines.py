@@ -4,10 +4,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from blindtest.backtest.access import confinement, require_grants
-from blindtest.backtest.catalogue import AnyEngine, engine_type, read_settings, spelled_out
+from blindtest.backtest.catalogue import DEFAULT_JUDGES, AnyEngine, engine_type, read_settings, spelled_out
 from blindtest.backtest.options import Options
 from blindtest.errors import InputError
 from blindtest.ledger import layout
@@ -17,6 +16,7 @@ from blindtest.ledger.layout import Role
 from blindtest.ledger.store import Store
 from blindtest.records.base import Task, check_id, encode
 from blindtest.runtime.engine import Component, Settings, Surroundings
+from blindtest.runtime.private import private_folder
 
 
 @dataclass(frozen=True)
@@ -96,15 +96,17 @@ def open_engine(
     corpora: Mapping[str, Path] | None = None,
     components: Mapping[str, Component] | None = None,
 ) -> Iterator[AnyEngine]:
-    """Build the engine on a private copy of its files, once its requests are known to be granted."""
+    """Build the engine on a private copy of its files, once its requests are known to be granted.
+
+    With a cluster, that is done on each of its workers, and the engine here only hands out the work.
+    """
     name = checked.folder.path
     require_grants(store, name, checked.settings.requests(), options)
     store.cache.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix="blindtest-", ignore_cleanup_errors=True) as copy:
-        checked.folder.copy_to(Path(copy))
+    with private_folder() as copy:
         surroundings = Surroundings(
             name=name,
-            files=Path(copy).resolve(),
+            files=copy,
             task=task,
             cache=store.cache,
             confinement=confinement(store, options),
@@ -113,4 +115,26 @@ def open_engine(
             components=components or {},
             note=store.note,
         )
-        yield checked.engine_type(checked.settings, surroundings)
+        if options.cluster is not None and _travels(checked, surroundings):
+            from blindtest.backtest.cluster import connect
+            from blindtest.backtest.cluster.engine import ClusterEngine
+
+            with connect(options.cluster) as cluster:
+                yield ClusterEngine(checked.settings, surroundings, checked.folder, cluster, options.jobs)
+        else:
+            checked.folder.copy_to(copy)
+            yield checked.engine_type(checked.settings, surroundings)
+
+
+def _travels(checked: Checked, surroundings: Surroundings) -> bool:
+    """Whether it goes to the cluster. If it stays here, the user is told why."""
+    if surroundings.components:
+        reason = "it only picks among recorded answers"
+    elif checked.engine_name == "search" and surroundings.corpora:
+        reason = "its corpus is on this disk"
+    elif checked.folder.role == "judge" and checked.engine_name in DEFAULT_JUDGES.values():
+        reason = "it is quick, and so the truth need not travel"
+    else:
+        return not checked.external
+    surroundings.note(f"{surroundings.name} runs here and not on the cluster: {reason}.")
+    return False

@@ -53,7 +53,9 @@ def _loop_is_running() -> bool:
 
 async def _dispatch(work: Work[In, Out], call: Call[In, Out]) -> None:
     running: dict[asyncio.Task[tuple[Out, Usage]], In] = {}
-    ended: asyncio.Queue[asyncio.Task[tuple[Out, Usage]]] = asyncio.Queue()
+    ended: asyncio.Queue[asyncio.Task[tuple[Out, Usage]] | None] = asyncio.Queue()
+    loop = asyncio.get_running_loop()
+    work.wake = lambda: loop.call_soon_threadsafe(ended.put_nowait, None)
     try:
         while not work.finished:
             while work.taken < work.limit and (item := work.take()) is not None:
@@ -63,16 +65,21 @@ async def _dispatch(work: Work[In, Out], call: Call[In, Out]) -> None:
             held_back = len(work) > 0 and work.taken < work.limit
             try:
                 async with asyncio.timeout(work.pause if held_back else None):
-                    task = await ended.get()
+                    over = await ended.get()
             except TimeoutError:
                 continue
-            try:
-                result, usage = task.result()
-            except CallFailed as error:
-                work.fail(running.pop(task), error)
-            else:
-                work.done(running.pop(task), result, usage)
+            if over is not None:
+                _report(work, running.pop(over), over)
     finally:
         for task in running:
             task.cancel()
         await asyncio.gather(*running, return_exceptions=True)
+
+
+def _report(work: Work[In, Out], item: In, task: asyncio.Task[tuple[Out, Usage]]) -> None:
+    try:
+        result, usage = task.result()
+    except CallFailed as error:
+        work.fail(item, error)
+    else:
+        work.done(item, result, usage)

@@ -94,7 +94,8 @@ class _Pool(Generic[In, Out]):
         self.job, self.work, self.probe = job, work, probe
         self.workers: list[_Worker[In]] = []
         self.alone_until = math.inf
-        self.inbox: SimpleQueue[tuple[_Worker[In], float, list[bytes] | None]] = SimpleQueue()
+        self.inbox: SimpleQueue[tuple[_Worker[In], float, list[bytes] | None] | None] = SimpleQueue()
+        work.wake = lambda: self.inbox.put(None)
         # A failure's own text must fit, however small the limit on answers is.
         self.longest_line = max(job.output_kb << 10, 1 << 16)
 
@@ -156,7 +157,7 @@ class _Pool(Generic[In, Out]):
             arrived = []
         now = time.monotonic()
         arrived += [self.inbox.get() for _ in range(self.inbox.qsize())]
-        for worker, when, lines in arrived:
+        for worker, when, lines in filter(None, arrived):
             if worker in self.workers:
                 self.receive(worker, lines)
                 worker.since = when

@@ -10,6 +10,7 @@ busy, and many items failing with no success between them.
 
 import heapq
 import itertools
+import threading
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterable
@@ -68,6 +69,10 @@ class CallFailed(Exception):
         """Trying again cannot help."""
         self.usage = usage or Usage()
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """An exception is otherwise rebuilt from its message alone when it travels between machines."""
+        return CallFailed, (self.failure.kind, self.hint), self.__dict__
+
     @property
     def busy(self) -> bool:
         """The server wants fewer calls, which is no fault of this one."""
@@ -108,6 +113,8 @@ class Work(Generic[In, Out]):
         """The items that were given up, by id."""
         self.stopped: str | None = None
         """Why no more items are handed out."""
+        self.wake: Callable[[], object] = lambda: None
+        """Set by the driver, so that work that is fed from another thread can end the driver's wait."""
 
     def __len__(self) -> int:
         """How many items can be taken, now or after `pause`. A report may raise it again from 0."""
@@ -212,9 +219,12 @@ class Work(Generic[In, Out]):
 
 def run_inline(work: Work[In, Out], call: Callable[[In], Out]) -> None:
     """The driver for built-in offline code, which needs neither a process nor a timeout."""
+    woken = threading.Event()
+    work.wake = woken.set
     while not work.finished:
         if (item := work.take()) is None:
-            time.sleep(work.pause)
+            woken.wait(work.pause)
+            woken.clear()
             continue
         started = time.perf_counter()
         try:

@@ -38,13 +38,29 @@ class _Calls(NamedTuple):
     socketpair: int
     truncate: int
     keyrings: tuple[int, ...]
+    utimensat: int
+    stamping: tuple[int, ...]
+    """The others that set a mode, an owner or a time by a path."""
+    labelling: tuple[int, ...]
+    """Those that set or remove an extended attribute by a path."""
 
 
 _CALLS = {
-    "x86_64": _Calls(0xC000003E, 41, 53, 76, (248, 249, 250)),
-    "aarch64": _Calls(0xC00000B7, 198, 199, 45, (217, 218, 219)),
+    "x86_64": _Calls(
+        0xC000003E,
+        41,
+        53,
+        76,
+        (248, 249, 250),
+        280,
+        (90, 92, 94, 132, 235, 260, 261, 268),
+        (188, 189, 197, 198),
+    ),
+    "aarch64": _Calls(0xC00000B7, 198, 199, 45, (217, 218, 219), 88, (53, 54), (5, 6, 14, 15)),
 }
-_IO_URING_SETUP = 425
+_IO_URING_SETUP, _FCHMODAT2 = 425, 452
+_NEWER_LABELLING = (463, 466, 469)
+"""setxattrat, removexattrat and file_setattr, which have the same numbers everywhere."""
 _X32_CALLS = 0x40000000
 
 
@@ -96,7 +112,12 @@ def _around(path: Path, hidden: Iterable[Path]) -> Iterator[Path]:
 
 
 def _seccomp(abi: int, *, network: bool) -> bytes:
-    """A filter for what Landlock leaves open. io_uring goes too, since it can make sockets unseen."""
+    """A filter for what Landlock leaves open. io_uring goes too, since it can make sockets unseen.
+
+    Landlock has no right for a file's mode, owner or times, and a filter cannot read a path. So setting them
+    by path does nothing, and says that it worked, or `git init` and `shutil.copy` would fail. Setting them
+    on an open file works, since no hidden file can be opened.
+    """
     calls = _CALLS[platform.machine()]
     families = [socket.AF_INET, socket.AF_INET6, socket.AF_NETLINK] if network else []
     families += [socket.AF_UNIX] if abi >= _UNIX_SOCKETS_SINCE else []
@@ -112,7 +133,9 @@ def _seccomp(abi: int, *, network: bool) -> bytes:
     load, mask, equal, at_least, give = 0x20, 0x54, 0x15, 0x35, 0x06
     number, architecture, first_argument, second_argument = (step(load, at) for at in (0, 4, 16, 24))
     allow = step(give, 0x7FFF0000)
-    deny, unreachable = (step(give, 0x00050000 | code) for code in (errno.EACCES, errno.ENETUNREACH))
+    codes = (errno.EACCES, errno.ENETUNREACH, errno.ENOTSUP, 0)
+    deny, unreachable, unsupported, ignore = (step(give, 0x00050000 | code) for code in codes)
+    without_a_path = second_argument + when(0, step(load, 28), when(0, allow))  # Both halves of the pointer.
     # A pair of datagram sockets can still send to any address. A connected pair, as asyncio makes, cannot.
     connected = [when(kind, allow) for kind in (socket.SOCK_STREAM, socket.SOCK_SEQPACKET)]
     return b"".join(
@@ -120,6 +143,9 @@ def _seccomp(abi: int, *, network: bool) -> bytes:
             architecture + step(equal, calls.architecture, 1) + deny,
             number + step(at_least, _X32_CALLS, 0, 1) + deny,
             *(when(call, deny) for call in refused),
+            *(when(call, ignore) for call in (*calls.stamping, _FCHMODAT2)),
+            *(when(call, unsupported) for call in (*calls.labelling, *_NEWER_LABELLING)),
+            when(calls.utimensat, without_a_path, ignore),
             when(calls.socket, first_argument, *(when(family, allow) for family in families), unreachable),
             when(calls.socketpair, second_argument, step(mask, 0xF), *connected, deny),
             allow,

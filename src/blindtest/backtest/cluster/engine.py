@@ -1,0 +1,246 @@
+"""The engine that stands for a strategy or judge while the real ones work on a cluster's workers."""
+
+import time
+import uuid
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+from blindtest.backtest.cluster import shift
+from blindtest.backtest.cluster.connection import (
+    CONNECT_SECONDS,
+    LOOK_SECONDS,
+    SILENCE_SECONDS,
+    Cluster,
+    answered,
+)
+from blindtest.backtest.cluster.shift import Fitness, News, Order
+from blindtest.errors import BlindtestError, Incomplete
+from blindtest.ledger.folders import Folder
+from blindtest.records.answers import Usage, weakest
+from blindtest.runtime.code import CodeSettings
+from blindtest.runtime.engine import Engine, Settings, Surroundings
+from blindtest.runtime.pool import LARGEST_BATCH
+from blindtest.runtime.work import CallFailed, In, Out, Work
+
+T = TypeVar("T")
+
+ROLL_CALL_SECONDS = 0.5
+DESERTED_SECONDS = 15.0
+"""How long to wait once the last worker is gone, since Dask may be starting it again."""
+MOST_LOSSES = 4
+"""A case that was on so many lost workers may be what ends them."""
+
+
+class ClusterEngine(Engine[Settings, In, Out]):
+    """Building it builds the engine on each worker, so that what any would refuse is refused at once."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        surroundings: Surroundings,
+        folder: Folder,
+        cluster: Cluster,
+        jobs: int | None,
+    ) -> None:
+        super().__init__(settings, surroundings)
+        self.cluster, self.most_jobs = cluster, jobs
+        self.order = Order(folder, surroundings.task, surroundings.confinement)
+        self._noted: set[str] = set()
+        workers = cluster.workers()
+        sound = self._gather({worker: cluster.check_versions(worker) for worker in workers})
+        for worker, fitness in self._examine(sound, ()).items():
+            self.accept(worker, fitness)
+        if isinstance(settings, CodeSettings) and settings.network and not cluster.authenticated:
+            surroundings.note(
+                f"{surroundings.name} may use the network, and this cluster lets in whoever can reach it. "
+                "So the code could leave its sandbox through Dask. A tls:// cluster prevents that."
+            )
+
+    def run(self, work: Work[In, Out]) -> None:
+        _Dispatch(self, work).run()
+
+    def estimate(self, items: Sequence[In]) -> Usage:
+        [(worker, fitness)] = self._examine(list(self.cluster.workers())[:1], items).items()
+        return self.accept(worker, fitness).estimate
+
+    def accept(self, worker: str, fitness: Fitness | BlindtestError) -> Fitness:
+        """Let a worker take part, at the cost of the level that it earns. Raises what it refused."""
+        if isinstance(fitness, BlindtestError):
+            raise _placed(worker, fitness)
+        self.blinding, self.sandbox = weakest([self.blinding, fitness.blinding]), fitness.sandbox
+        self.relay(fitness.notes)
+        return fitness
+
+    def relay(self, notes: Iterable[str]) -> None:
+        """Every worker makes the same notes, and the user needs each once."""
+        for note in notes:
+            if note not in self._noted:
+                self._noted.add(note)
+                self.surroundings.note(note)
+
+    def _examine(self, workers: Iterable[str], items: Sequence[In]) -> dict[str, Fitness | BlindtestError]:
+        return self._gather({w: self.cluster.call(w, shift.examine, self.order, items) for w in workers})
+
+    def _gather(self, calls: dict[str, Future[T]]) -> dict[str, T]:
+        """The replies of the workers that live to give one."""
+        while waiting := [w for w in self.cluster.workers() if w in calls and not calls[w].done()]:
+            wait([calls[worker] for worker in waiting], ROLL_CALL_SECONDS)
+        replies = {worker: call.result() for worker, call in calls.items() if answered(call)}
+        if not replies:
+            raise Incomplete(f"The workers of the cluster at {self.cluster.address} were lost.")
+        return replies
+
+
+@dataclass(eq=False)
+class _Post(Generic[In]):
+    """One worker, as the coordinator sees it. Exactly one call to it is under way."""
+
+    address: str
+    threads: int
+    call: Future[Any]
+    then: Callable[["_Post[In]", Any], None]
+    """Takes the call's reply."""
+    key: str = field(default_factory=lambda: uuid.uuid4().hex)
+    deadline: float | None = None
+    """For the reply. Shipping files and building an engine may take any time."""
+    jobs: int = 0
+    """How many calls it would run at once. 0 until its engine is ready."""
+    held: dict[str, In] = field(default_factory=dict)
+    ahead: int = 0
+    """How many more items it is given than it can start, since they have been quick and free."""
+
+
+class _Dispatch(Generic[In, Out]):
+    """The driver. An item is with one worker at a time, and a worker that was given up is not heard again."""
+
+    def __init__(self, engine: ClusterEngine[In, Out], work: Work[In, Out]) -> None:
+        self.engine, self.cluster, self.work = engine, engine.cluster, work
+        self.posts: dict[str, _Post[In]] = {}
+        self.losses: Counter[str] = Counter()
+        self.next_roll_call = 0.0
+        self.last_manned = time.monotonic()
+
+    def run(self) -> None:
+        try:
+            while not self.work.finished:
+                self.call_roll()
+                self.listen()
+        except Incomplete as error:
+            self.work.stop(str(error))
+        finally:
+            self.dismiss()
+
+    def call_roll(self) -> None:
+        """Take on the workers that have joined, and give up those that have left or fallen silent."""
+        if (now := time.monotonic()) < self.next_roll_call:
+            return
+        self.next_roll_call = now + ROLL_CALL_SECONDS
+        present = self.cluster.workers()
+        for post in list(self.posts.values()):
+            if not post.call.done() and (post.address not in present or now > (post.deadline or now)):
+                self.lose(post)
+        for address in sorted(present.keys() - self.posts.keys()):
+            checking = self.cluster.check_versions(address)
+            self.posts[address] = _Post(address, present[address], checking, self.begin)
+        if any(post.then != self.begin for post in self.posts.values()):  # Some worker has been reached.
+            self.last_manned = now
+        elif now - self.last_manned > DESERTED_SECONDS:
+            raise Incomplete(f"The cluster at {self.cluster.address} has no workers left.")
+
+    def listen(self) -> None:
+        if not self.posts:
+            time.sleep(LOOK_SECONDS)
+        wait([post.call for post in self.posts.values()], LOOK_SECONDS, FIRST_COMPLETED)
+        for post in [post for post in self.posts.values() if post.call.done()]:
+            if answered(post.call):
+                post.then(post, post.call.result())
+            else:
+                self.cluster.workers()  # Raises if it is the scheduler that was lost.
+                self.lose(post)
+
+    def begin(self, post: _Post[In], _: None) -> None:
+        post.call = self.cluster.call(post.address, shift.begin, post.key, self.engine.order)
+        post.then = self.ready
+
+    def ready(self, post: _Post[In], reply: Fitness | BlindtestError) -> None:
+        jobs, settings = self.engine.accept(post.address, reply).jobs, self.engine.settings
+        # Several workers may share a machine, so code goes by a worker's threads and not by the processors.
+        post.jobs = (settings.concurrency or post.threads) if isinstance(settings, CodeSettings) else jobs
+        self.resize()
+        self.hand_out(post)
+
+    def hand_out(self, post: _Post[In]) -> None:
+        work, jobs = self.work, self.share(post)
+        room = jobs + post.ahead - len(post.held) if jobs else 0
+        if work.limit < work.jobs:  # A server is busy.
+            room = min(room, work.limit - work.taken)
+        items: list[In] = []
+        while len(items) < room and (item := work.take()) is not None:
+            items.append(item)
+            post.held[item.id] = item
+        post.call = self.cluster.call(post.address, shift.exchange, post.key, items, max(jobs, 1))
+        post.then, post.deadline = self.settle, time.monotonic() + SILENCE_SECONDS
+
+    def settle(self, post: _Post[In], news: News | None) -> None:
+        if news is None:
+            self.lose(post)
+            return
+        free = 0
+        for id, outcome in news.ended:
+            if isinstance(outcome, CallFailed):
+                self.work.fail(post.held.pop(id), outcome)
+            else:
+                self.work.done(post.held.pop(id), *outcome)
+                free += not outcome[1].cost
+        for id in news.handed_back:
+            self.work.put_back(post.held.pop(id))
+        keeping_up = free if free > post.jobs else 0
+        post.ahead = min(4 * free if news.quick else keeping_up, LARGEST_BATCH)
+        self.engine.relay(news.notes)
+        if news.error:
+            raise _placed(post.address, news.error)
+        if news.stopped:
+            self.work.stop(f"On the worker {post.address}, {news.stopped}")
+        self.hand_out(post)
+
+    def share(self, post: _Post[In]) -> int:
+        """How many calls a worker runs at once: its own number, or its part of `--jobs`."""
+        if not (most := self.engine.most_jobs):
+            return post.jobs
+        posts = list(self.posts.values())
+        return len(range(posts.index(post), most, len(posts)))
+
+    def resize(self) -> None:
+        if not self.engine.most_jobs:
+            self.work.jobs = self.work.limit = sum(post.jobs for post in self.posts.values()) or 1
+
+    def lose(self, post: _Post[In]) -> None:
+        """Its items go to the others, and are charged no try."""
+        post.call.cancel()
+        del self.posts[post.address]
+        self.resize()
+        self.engine.relay([f"The worker {post.address} was lost. Its cases are handed out again."])
+        self.losses.update(post.held.keys())
+        for item in post.held.values():
+            self.work.put_back(item)
+        if any(self.losses[id] >= MOST_LOSSES for id in post.held):
+            self.work.stop(
+                f"{MOST_LOSSES} workers were lost on the same case. Look at their memory and logs."
+            )
+
+    def dismiss(self) -> None:
+        """End the engine on each worker. One that cannot be told ends it when its lease runs out."""
+        calls = [self.cluster.call(post.address, shift.end, post.key) for post in self.posts.values()]
+        wait(calls, CONNECT_SECONDS)
+        for call in calls:
+            if answered(call):
+                self.engine.relay(call.result())
+        for call in (*calls, *(post.call for post in self.posts.values())):
+            call.cancel()
+
+
+def _placed(worker: str, error: BlindtestError) -> BlindtestError:
+    return type(error)(f"On the worker {worker}, {error}")

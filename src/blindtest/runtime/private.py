@@ -1,0 +1,47 @@
+"""Temporary folders that do not pile up, even when the process that made them is killed."""
+
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+PREFIX = "blindtest-private-"
+
+
+@contextmanager
+def private_folder() -> Iterator[Path]:
+    """An empty folder that only this user can enter. It is locked for as long as it is in use."""
+    _sweep()
+    with ExitStack() as stack:
+        name = stack.enter_context(tempfile.TemporaryDirectory(prefix=PREFIX, ignore_cleanup_errors=True))
+        with suppress(OSError):  # Where folders cannot be locked, none is swept either.
+            stack.enter_context(_locked(Path(name)))
+        yield Path(name).resolve()
+
+
+def _sweep() -> None:
+    """Remove the folders whose lock has died with its process. An empty one may be about to be locked."""
+    for folder in Path(tempfile.gettempdir()).glob(f"{PREFIX}*"):
+        with suppress(OSError):
+            if any(folder.iterdir()):
+                with _locked(folder):
+                    shutil.rmtree(folder)
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    if sys.platform == "win32":
+        raise OSError("Windows cannot lock a folder.")
+    import fcntl
+
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
+    try:
+        if os.fstat(descriptor).st_uid != os.getuid():
+            raise PermissionError(f"{folder} is another user's.")
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        yield
+    finally:
+        os.close(descriptor)
