@@ -17,6 +17,7 @@ from blindtest.scoring.evidence import Evidence
 from blindtest.scoring.history import retractions
 from blindtest.scoring.scorecard import Scored, score
 from blindtest.scoring.words import count, percent, span
+from blindtest.studies.disclosure import withheld
 from blindtest.studies.triage import is_error
 
 _ERRORS_SHOWN = 15
@@ -36,9 +37,8 @@ class Summary:
 
     def as_json(self) -> dict[str, object]:
         """The scorecard, with each case's grade but none of its text."""
-        cases = [
-            {"case": r.case, "grade": r.grade, "weight": r.weight, "metrics": r.metrics} for r in self.rows
-        ]
+        rows = map(withheld, self.rows)
+        cases = [{"case": r.case, "grade": r.grade, "weight": r.weight, "metrics": r.metrics} for r in rows]
         return asdict(self.card) | {"retracted": self.retracted, "cases": cases}
 
 

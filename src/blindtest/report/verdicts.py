@@ -72,8 +72,8 @@ def amended_blocks(amended: Amended) -> Iterator[Block]:
     yield Bullets(amended.amendments)
     yield from amended.notes
     yield (
-        f"A run on the {count(len(amended.cases), 'case')} behind them is marked in-sample, "
-        f"so test the fork on others: blindtest run {amended.strategy} --panel PANEL"
+        f"The fork has learned from {count(len(amended.cases), 'case')}, and a run that has any is marked "
+        f"in-sample. Test it on others: blindtest run {amended.strategy} --panel PANEL"
     )
 
 

@@ -10,15 +10,14 @@ from blindtest.backtest.results import CaseResult
 from blindtest.ledger.store import Store
 from blindtest.records.base import Result
 from blindtest.records.decisions import Amendment, Triage
-from blindtest.records.events import Event
 from blindtest.scoring.evidence import Evidence
-from blindtest.scoring.history import Looks, in_sample
+from blindtest.scoring.history import Looks
 from blindtest.scoring.scorecard import Scored
 from blindtest.scoring.words import count, percent, span
 from blindtest.stats.rounding import rounded
 from blindtest.studies.amend import lesson, teaches
-from blindtest.studies.confusion import UNDECIDED, Matrix, confusion, label_names
-from blindtest.studies.looks import WORN, count_looks, describe_looks
+from blindtest.studies.confusion import Matrix, confusion, label_names
+from blindtest.studies.looks import WORN, describe_looks, read_history
 from blindtest.studies.triage import OPENING, Errors, confirmed, sort_errors
 from blindtest.studies.verdicts import answered
 
@@ -90,7 +89,8 @@ def backtest_report(
 ) -> BacktestReport:
     """With `opened`, holdout cases are listed too, and the caller has recorded the look."""
     names, triaged = label_names(rows), confirmed(store, evidence.run.id, rows)
-    raw, looks = confusion(rows, names), count_looks(store, evidence)
+    raw, history = confusion(rows, names), read_history(store)
+    looks = history.looks(scored)
     visible = {row.case: row for row in rows if opened or row.split == "dev"}
     borderline = _borderline([row for row in visible.values() if is_borderline(row)])
     return BacktestReport(
@@ -102,7 +102,7 @@ def backtest_report(
         borderline=borderline,
         borderline_closed=sum(map(is_borderline, rows)) - len(borderline),
         holdout_looks=looks.total,
-        limits=tuple(_limits(evidence, scored, in_sample(scored, store.live(Event)), looks)),
+        limits=tuple(_limits(evidence, scored, history.in_sample(scored), looks)),
     )
 
 
@@ -118,8 +118,8 @@ def _makeup(evidence: Evidence, scored: Scored, raw: Matrix) -> Makeup:
     if bases := Counter(truth.basis for truth in evidence.truths if truth.basis).most_common(3):
         caveats.append(f"What backs the truth: {'; '.join(f'{basis} ({n:,})' for basis, n in bases)}.")
     caveats.append("A label shows what people decided then, which need not be what is right now.")
-    if UNDECIDED in raw.cells:
-        undecided = count(sum(raw.cells[UNDECIDED].values()), "case")
+    if raw.undecided:
+        undecided = count(raw.undecided, "case")
         caveats.append(f"The truth cannot decide {undecided}. They stay in the cohort, and earn nothing.")
     return Makeup(
         panel=evidence.panel.id,

@@ -9,7 +9,7 @@ from blindtest.ledger.store import Store
 from blindtest.records.decisions import Look
 from blindtest.records.events import Event
 from blindtest.scoring.evidence import Evidence
-from blindtest.scoring.history import Looks, holdout_looks
+from blindtest.scoring.history import History, Looks, holdout_looks
 from blindtest.scoring.words import count
 
 WORN = (
@@ -44,6 +44,10 @@ def count_looks(store: Store, evidence: Evidence) -> Looks:
     """The looks at this dataset's holdout by the run's strategy and those that it was forked from."""
     scored = recall(store, run_ids(store))
     return holdout_looks(evidence.lineage, evidence.dataset.id, scored, store.live(Event))
+
+
+def read_history(store: Store) -> History:
+    return History(recall(store, run_ids(store)), store.live(Event))
 
 
 def describe_looks(looks: Looks) -> str:

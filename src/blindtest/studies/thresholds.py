@@ -24,7 +24,7 @@ class Verdict(NamedTuple):
     right: bool | None
     """None where the truth cannot decide."""
     seen: bool = False
-    """The strategy, or its tuning, may have met this text before."""
+    """The strategy's files hold this case, so it may know the answer by heart."""
 
 
 class Rule(NamedTuple):

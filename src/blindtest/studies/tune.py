@@ -4,24 +4,28 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
-from blindtest.backtest.board import record_event
+from msgspec.structs import replace
+
+from blindtest.backtest.board import recall, record_event
 from blindtest.backtest.evidence import Archive
 from blindtest.backtest.results import CaseResult
 from blindtest.errors import Incomplete, InputError, some, suggest
 from blindtest.ledger.store import Store
 from blindtest.records.base import Result
 from blindtest.records.cases import Split
-from blindtest.records.decisions import Amendment, RuleDecision, Thresholds
+from blindtest.records.decisions import RuleDecision, Thresholds
 from blindtest.scoring.evidence import Evidence
 from blindtest.scoring.words import count
 from blindtest.stats.rounding import rounded
-from blindtest.studies.looks import WORN, count_looks, record_look
+from blindtest.studies.looks import WORN, count_looks, read_history, record_look
 from blindtest.studies.thresholds import Rule, Sample, Verdict, choose, promote
 from blindtest.studies.verdicts import answered, label_key, load_verdicts, true_label, truth_labels
 
 POOLED = "(pooled)"
 CHANCE_REPEATS = 0.01
 """The share of the holdout that may repeat a dev text before the splits count as overlapping."""
+CHANCE_CONTAMINATION = 0.05
+"""Live cases also resemble some of a strategy's solved examples. A larger share is not taken on trust."""
 
 
 class Tuning(Result):
@@ -58,7 +62,7 @@ class _Side:
         """The cases with each tag, and under None all of them."""
         groups: defaultdict[str | None, list[Verdict]] = defaultdict(list)
         for row in self.rows:
-            verdict = _verdict(row, row.case in seen)
+            verdict = as_verdict(row, row.case in seen)
             for tag in (None, *set(row.tags)):
                 groups[tag].append(verdict)
         return defaultdict(lambda: Sample([]), {tag: Sample(group) for tag, group in groups.items()})
@@ -172,7 +176,7 @@ def _check_same(dev: _Side, test: _Side) -> None:
             )
 
 
-def _verdict(row: CaseResult, seen: bool) -> Verdict:
+def as_verdict(row: CaseResult, seen: bool = False) -> Verdict:
     answer = label_key(row.answer) if answered(row) and row.confidence is not None else None
     right = None if row.grade == "unverifiable" else row.grade == "correct"
     return Verdict(answer, row.confidence or 0.0, true_label(row), right, seen)
@@ -201,14 +205,18 @@ def _prove(
     """The rules after their test, and what a reader should know about that test."""
     texts = {_text(row) for row in dev.rows if row.input}
     repeated = {row.case for row in test.rows if _text(row) in texts}
-    held = {case for finding in test.evidence.run.contamination for case in finding.cases}
-    seen = repeated | (held & {row.case for row in test.rows})
-    samples, flaws = test.samples(seen), list(_flaws(archive.store, dev, test, repeated))
+    history, cases = read_history(archive.store), tuple(row.case for row in test.rows)
+    scored = replace(recall(archive.store, [test.run])[0], cases=cases)
+    held = history.contaminated(scored).intersection(cases)
+    seen = held if len(held) > CHANCE_CONTAMINATION * len(cases) else ()
+    samples, flaws = test.samples(seen), list(_flaws(dev, test, repeated, history.in_sample(scored)))
     doubts = list(_caveats(test, "holdout"))
-    if seen:
+    if repeated:
+        doubts.append(f"Dev has the text of {count(len(repeated), 'holdout case')}.")
+    if held:
         doubts.append(
-            f"The text of {count(len(seen), 'holdout case')} is also on dev or in the strategy's files. "
-            "A rule must clear the floor both with and without them."
+            f"The strategy's files hold the text of {count(len(held), 'holdout case')}"
+            + (", so a rule must also clear the floor without them." if seen else ".")
         )
     whole = sum(case.split == "holdout" for case in archive.dataset(test.evidence.dataset.id).cases.values())
     if len(test.rows) < whole:
@@ -223,7 +231,7 @@ def _text(row: CaseResult) -> str:
     return " ".join(row.input.casefold().split())
 
 
-def _flaws(store: Store, dev: _Side, test: _Side, repeated: Collection[str]) -> Iterator[str]:
+def _flaws(dev: _Side, test: _Side, repeated: Collection[str], taught: int) -> Iterator[str]:
     """What keeps a holdout run from promoting any rule."""
     if failures := sum(bool(row.error) for row in test.rows):
         yield f"The strategy gave no answer to {count(failures, 'holdout case')}: run it --again."
@@ -232,13 +240,7 @@ def _flaws(store: Store, dev: _Side, test: _Side, repeated: Collection[str]) -> 
         yield f"The splits overlap: both have cases of {some(shared, 3)}."
     if len(repeated) > CHANCE_REPEATS * len(test.rows):
         yield f"The splits overlap: dev has the text of {count(len(repeated), 'holdout case')}."
-    learned = {
-        case
-        for event in store.live(Amendment).values()
-        if event.dataset == test.evidence.dataset.id and event.strategy in test.evidence.lineage
-        for case in event.cases
-    }
-    if taught := sum(row.case in learned for row in test.rows):
+    if taught:
         yield f"The splits overlap: {count(taught, 'holdout case')} prompted an amendment."
 
 
