@@ -1,5 +1,6 @@
 """What the whole-program benchmarks share: generated cases, and the cost of a process with its children."""
 
+import compileall
 import json
 import os
 import random
@@ -11,6 +12,8 @@ from collections.abc import Callable
 from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
+
+import blindtest
 
 BLINDTEST = Path(sys.executable).with_name("blindtest")
 LABELS = ("billing", "login", "shipping", "other")
@@ -59,6 +62,7 @@ def write_cases(path: Path, count: int) -> Path:
 
 def start_ledger(folder: Path, cases: Path) -> Cost:
     """A ledger with the panel `cases` and the Python strategy `trivial`. Returns what the import cost."""
+    compileall.compile_dir(Path(blindtest.__file__).parent, quiet=1)  # As installing a wheel does.
     folder.mkdir()
     measure(BLINDTEST, "init", cwd=folder)
     imported = measure(BLINDTEST, "import", cases, "--dataset", "cases", *COLUMNS, cwd=folder)

@@ -13,23 +13,34 @@ import urllib.request
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from measuring import BLINDTEST, Cost, measure, median, print_row, start_ledger, write_cases
 
 HERE = Path(__file__).resolve().parent
-PEERS = {"pydantic-evals": ("2.82.0", "pydantic_evals"), "inspect-ai": ("0.3.298", "inspect_ai")}
-SCRIPTS = {"pydantic-evals": "with_pydantic_evals.py", "inspect-ai": "with_inspect.py"}
-REPEATS = {"blindtest": 5, "pydantic-evals": 3, "inspect-ai": 1}
 CONCURRENCY = 64
 
 
-def peer_python(name: str) -> Path:
-    venv = HERE / ".peers" / name
+class Peer(NamedTuple):
+    module: str
+    packages: tuple[str, ...]
+    words: tuple[str, ...]
+    repeats: int
+
+
+_PYDANTIC = ("pydantic_evals", ("pydantic-evals==2.82.0", "pydantic-ai-slim[openai]"))
+PEERS = {
+    "pydantic-evals": Peer(*_PYDANTIC, ("with_pydantic_evals.py", "usual"), 3),
+    "pydantic-evals-tuned": Peer(*_PYDANTIC, ("with_pydantic_evals.py", "tuned"), 3),
+    "inspect": Peer("inspect_ai", ("inspect-ai==0.3.298", "openai"), ("with_inspect.py",), 1),
+}
+
+
+def python_of(peer: Peer) -> Path:
+    venv = HERE / ".peers" / peer.module
     if not (venv / "installed").exists():
         subprocess.run([sys.executable, "-m", "venv", "--clear", venv], check=True)
-        subprocess.run(
-            [venv / "bin/pip", "install", "--quiet", f"{name}=={PEERS[name][0]}", "openai"], check=True
-        )
+        subprocess.run([venv / "bin/pip", "install", "--quiet", *peer.packages], check=True)
         (venv / "installed").touch()
     return venv / "bin/python"
 
@@ -44,7 +55,7 @@ def model_server(delay: float) -> Iterator[str]:
             server.terminate()
 
 
-def ours(cases: Path, url: str | None = None, repeats: int = REPEATS["blindtest"]) -> Cost:
+def ours(cases: Path, url: str | None = None, repeats: int = 5) -> Cost:
     """A first run, from the command to the written leaderboard, in a ledger with empty caches."""
     template, ledger = cases.with_name("template"), cases.with_name("ledger")
     shutil.rmtree(template, ignore_errors=True)
@@ -62,22 +73,24 @@ def ours(cases: Path, url: str | None = None, repeats: int = REPEATS["blindtest"
     return median(once, repeats)
 
 
-def theirs(name: str, folder: Path, *words: object) -> Cost:
-    python = peer_python(name)
-    return median(lambda: measure(python, *words, cwd=folder), REPEATS[name])
+def theirs(peer: Peer, folder: Path, *words: object) -> Cost:
+    python = python_of(peer)
+    return median(lambda: measure(python, *words, cwd=folder), peer.repeats)
 
 
 def compare(work: str, own: Cost, peers: list[Cost], target: float) -> None:
-    ratio = min(peer.cpu for peer in peers) / own.cpu
-    print_row(work, *(f"{cost.cpu:.2f} s" for cost in (own, *peers)), f"{ratio:.1f}×", f"{target:g}×")
+    cells = (f"{peer.cpu:.2f} s ({peer.cpu / own.cpu:.1f}×)" for peer in peers)
+    print_row(work, f"{own.cpu:.2f} s", *cells, f"{target:g}×")
 
 
-def main(folder: Path, peers: list[str]) -> None:
+def main(folder: Path, names: list[str]) -> None:
+    peers = [PEERS[name] for name in names]
+
     def each_peer(*words: object) -> list[Cost]:
-        return [theirs(name, folder, HERE / "peers_work" / SCRIPTS[name], *words) for name in peers]
+        return [theirs(p, folder, HERE / "peers_work" / p.words[0], *p.words[1:], *words) for p in peers]
 
-    print_row("CPU time", "blindtest", *peers, "Less than the fastest peer", "Target")
-    print_row(*["---"] * (4 + len(peers)))
+    print_row("CPU time", "blindtest", *names, "Target")
+    print_row(*["---"] * (3 + len(peers)))
     cases = write_cases(folder / "cases.jsonl", 10_000)
     compare("10,000 cases through a Python function", ours(cases), each_peer(cases), 5)
 
@@ -85,7 +98,7 @@ def main(folder: Path, peers: list[str]) -> None:
     with model_server(0.05) as url:
         compare("2,000 model calls of 50 ms", ours(cases, url), each_peer(cases, f"{url}/v1"), 2.5)
 
-    imports = [theirs(name, folder, "-c", f"import {PEERS[name][1]}") for name in peers]
+    imports = [theirs(peer, folder, "-c", f"import {peer.module}") for peer in peers]
     compare(
         "`--help`, against importing the peer",
         median(lambda: measure(BLINDTEST, "--help", cwd=folder), 9),

@@ -16,26 +16,12 @@ from blindtest.cli.common import (
     group_options,
     json_option,
     ledger,
+    read_pairs,
     store,
 )
 
 if TYPE_CHECKING:
     from blindtest.backtest.options import Options
-
-
-def _settings(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, object]:
-    import msgspec
-
-    settings: dict[str, object] = {}
-    for pair in pairs:
-        key, equals, value = pair.partition("=")
-        if not (key and equals):
-            raise click.BadParameter(f'"{pair}" is not KEY=VALUE, such as timeout=30.')
-        try:
-            settings[key] = msgspec.json.decode(value)
-        except msgspec.DecodeError:
-            settings[key] = value
-    return settings
 
 
 @cli.command()
@@ -58,7 +44,7 @@ def _settings(context: click.Context, option: click.Parameter, pairs: tuple[str,
     "settings",
     multiple=True,
     metavar="KEY=VALUE",
-    callback=_settings,
+    callback=read_pairs,
     help="An engine setting. The value is read as JSON, else as text. Repeatable.",
 )
 @json_option

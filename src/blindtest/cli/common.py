@@ -65,6 +65,22 @@ def engine_options(command: Command) -> Command:
     return with_options
 
 
+def read_pairs(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, object]:
+    """The callback of `--set`: each value is JSON, or else text."""
+    import msgspec
+
+    settings: dict[str, object] = {}
+    for pair in pairs:
+        key, equals, value = pair.partition("=")
+        if not (key and equals):
+            raise click.BadParameter(f'"{pair}" is not KEY=VALUE, such as timeout=30.')
+        try:
+            settings[key] = msgspec.json.decode(value)
+        except msgspec.DecodeError:
+            settings[key] = value
+    return settings
+
+
 def start_folder() -> Path:
     folder: Path = click.get_current_context().find_root().params["folder"]
     return folder

@@ -52,12 +52,16 @@ class Files:
     def __init__(self, root: Path, watcher: Watcher | None = None) -> None:
         self.root = root
         self.watcher = watcher or Watcher()
+        self._noted: set[str] = set()
         self._staged: dict[str, File] = {}
         self._in_transaction = False
 
     def note(self, *texts: str) -> None:
+        """Tell the user each thing once."""
         for text in texts:
-            self.watcher.note(text)
+            if text not in self._noted:
+                self._noted.add(text)
+                self.watcher.note(text)
 
     def read_toml(self, path: str, kind: type[T]) -> T:
         try:

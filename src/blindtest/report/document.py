@@ -34,7 +34,7 @@ class Verbatim(NamedTuple):
 Block = str | Heading | Bullets | Table | Verbatim
 """A plain string is a paragraph. Empty blocks are left out."""
 
-_FIGURE = re.compile(r"[-+–]?[\d,.–%/() ]*")
+_FIGURE = re.compile(r"(?:[-+–<\d,.%/() ]|of|to)*+")
 
 
 def to_terminal(blocks: Iterable[Block]) -> str:

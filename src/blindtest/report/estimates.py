@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from blindtest.backtest.trial import Estimate
-from blindtest.report.boards import figure
 from blindtest.report.document import Block, Table
+from blindtest.scoring.words import figure
 
 
 def estimate_blocks(estimates: Sequence[Estimate]) -> Iterator[Block]:
