@@ -33,7 +33,8 @@ def backtest_blocks(summary: Summary, report: BacktestReport) -> Iterator[Block]
         yield "No error has been triaged, so the raw score stands."
     yield Heading("Errors by bucket")
     yield from _error_blocks(report.errors, _CASES_SHOWN)
-    yield f"To confirm buckets: blindtest triage {run}" if report.errors.untriaged else ""
+    if any(mistake.bucket is None for mistake in report.errors.errors):
+        yield f"To confirm buckets: blindtest triage {run}"
     yield Heading("Amendments")
     yield from _lesson_blocks(run, report.amendments)
     yield Heading("Borderline cases")
