@@ -2,27 +2,23 @@
 
     python benchmarks/cranfield.py CRANFIELD OUT [--model Xenova/all-MiniLM-L6-v2]
 
-CRANFIELD is a copy of github.com/oussbenk/cranfield-trec-dataset. OUT gets `documents/` and
-`golden.jsonl`, ready for `blindtest import --task retrieval`.
+CRANFIELD is a copy of github.com/oussbenk/cranfield-trec-dataset. OUT, a new folder, gets
+`documents/`, `golden.jsonl` and a `ledger/` with the runs.
 """
 
 import argparse
 import json
-from collections import Counter, defaultdict
+from collections import defaultdict
 from pathlib import Path
-from statistics import fmean
 from xml.etree import ElementTree
 
-from blindtest.judges.ranking import ranks_of
-from blindtest.records.truth import Target
-from blindtest.search.stack import Source, search
-from blindtest.search.tokens import Words
-from blindtest.stats.ranking import measures
-
-SERVED, DEEP = 10, 200
+from blindtest.api import Ledger, Options
+from blindtest.ledger.store import open_store
+from blindtest.report.document import Table, to_markdown
+from blindtest.studies.misses import sort_misses
 
 
-def convert(source: Path, out: Path) -> list[dict]:
+def convert(source: Path, out: Path) -> None:
     (out / "documents").mkdir(parents=True, exist_ok=True)
     # The file of documents has no root element.
     for document in ElementTree.fromstring(f"<all>{(source / 'cran.all.1400.xml').read_text()}</all>"):
@@ -41,24 +37,29 @@ def convert(source: Path, out: Path) -> list[dict]:
         for place, topic in enumerate(ElementTree.parse(source / "cran.qry.xml").getroot(), start=1)
     ]
     (out / "golden.jsonl").write_text("".join(json.dumps(question) + "\n" for question in questions))
-    return questions
 
 
-def measure(source: Source, questions: list[dict]) -> str:
+def import_into(source: Path, out: Path) -> Ledger:
+    convert(source, out)
+    ledger = Ledger.init(out / "ledger")
+    ledger.import_cases(out / "golden.jsonl", dataset="cranfield", corpora={"cranfield": out / "documents"})
+    return ledger
+
+
+def measure(ledger: Ledger, id: str, settings: dict) -> dict:
     """A row of the table. The buckets count relevant documents, and the rest counts queries."""
-    top_3, ndcg, recall, buckets = 0, [], [], Counter()
-    for question in questions:
-        targets = [Target(path) for path in question["expected"]]
-        served, deep = (ranks_of(targets, search([source], question["query"], k)) for k in (SERVED, DEEP))
-        figures = measures(served, [1] * len(targets), SERVED)
-        top_3 += any(rank and rank <= 3 for rank in served)
-        ndcg.append(figures[f"ndcg@{SERVED}"])
-        recall.append(figures[f"recall@{SERVED}"])
-        buckets.update("hit" if a else "buried" if b else "lost" for a, b in zip(served, deep, strict=True))
-    return (
-        f"{top_3} | {fmean(recall):.3f} | {fmean(ndcg):.3f} | "
-        f"{buckets['hit']} | {buckets['buried']} | {buckets['lost']}"
-    )
+    ledger.new("strategy", id, engine="search", settings=settings)
+    [card] = ledger.run(id, panel="cranfield")
+    misses = sort_misses(open_store(ledger.root), card.run, Options())
+    return {
+        "Search": id,
+        "Top 3": len({anchor.case for anchor in misses.anchors if anchor.rank and anchor.rank <= 3}),
+        "Recall@10": f"{card.metrics['recall@10']:.3f}",
+        "nDCG@10": f"{card.metrics['ndcg@10']:.3f}",
+        "Hit": misses.hit,
+        "Buried": misses.buried,
+        "Unreachable": misses.unreachable,
+    }
 
 
 def main() -> None:
@@ -67,19 +68,12 @@ def main() -> None:
     parser.add_argument("out", type=Path)
     parser.add_argument("--model", help="a model on the hub, to measure dense search too")
     arguments = parser.parse_args()
-    questions = convert(arguments.cranfield, arguments.out)
-    lexical, plain, english = ("identifiers", "bm25"), Words(), Words("english", "english")
-    stacks, model = {"lexical": (lexical, plain), "lexical, English": (lexical, english)}, None
-    if arguments.model:
-        from blindtest.search.dense import Model, download
-
-        model = Model(download(arguments.model))
-        stacks |= {"dense": (("dense",), plain), "fused": ((*lexical, "dense"), plain)}
-    print("| Search | Top 3 | Recall@10 | nDCG@10 | Hit | Buried | Unreachable |\n" + "|---" * 7 + "|")
-    for name, (methods, words) in stacks.items():
-        folder, cache = arguments.out / "documents", arguments.out / "cache"
-        source = Source(None, folder, cache, methods=methods, words=words, model=model)
-        print(f"| {name} | {measure(source, questions)} |")
+    stacks = {"lexical": {}, "lexical-english": {"stem": "english", "stop_words": "english"}}
+    if model := arguments.model:
+        stacks |= {"dense": {"model": model, "methods": ["dense"]}, "fused": {"model": model}}
+    ledger = import_into(arguments.cranfield, arguments.out)
+    rows = [measure(ledger, id, settings) for id, settings in stacks.items()]
+    print(to_markdown([Table(list(rows[0]), [list(map(str, row.values())) for row in rows])]))
 
 
 if __name__ == "__main__":

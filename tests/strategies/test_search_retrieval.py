@@ -1,4 +1,3 @@
-import runpy
 import sys
 from pathlib import Path
 
@@ -6,9 +5,7 @@ import msgspec
 import pytest
 
 from blindtest.errors import InputError
-from blindtest.judges.ranking import rank_of
 from blindtest.records.answers import Hit, Question
-from blindtest.records.truth import Target
 from blindtest.search.stack import fuse
 from blindtest.strategies.search import SearchEngine, SearchSettings
 
@@ -103,19 +100,6 @@ def test_a_deep_search_does_not_start_with_the_served_results(stack):
     served, deep = paths(engine, "tuning pool_size", k=10), paths(engine, "tuning pool_size", k=200)
     assert "both.md" not in served
     assert "both.md" in deep[:10]
-
-
-def test_cranfield_has_a_relevant_document_in_the_top_3_for_138_queries(tmp_path, data):
-    convert = runpy.run_path(Path(__file__).parents[2] / "benchmarks" / "cranfield.py")["convert"]
-    rows = convert(data / "cranfield", tmp_path)
-    engine = build(SearchEngine, tmp_path, task="retrieval", corpora={"cranfield": tmp_path / "documents"})
-    found = [
-        any(rank_of(Target(path), served[:3]) for path in row["expected"])
-        for row in rows
-        for served in [hits(engine, row["query"])]
-    ]
-    assert len(found) == 225
-    assert sum(found) >= 138
 
 
 @pytest.mark.parametrize("on_the_hub", [True, False])

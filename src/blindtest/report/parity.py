@@ -36,6 +36,8 @@ def baseline_blocks(pinned: Pinned) -> Iterator[Block]:
 def parity_blocks(parity: Parity) -> Iterator[Block]:
     yield Heading(f"{parity.strategy} on panel {parity.panel}, truth {parity.truth}")
     yield _gates(parity.gates, parity.top)
+    if parity.drifted:
+        yield f"The documents of {some(parity.drifted)} have changed since the golden set was imported."
     if parity.skipped:
         yield f"Not tested, since they expect nothing: {some(parity.skipped)}."
     for failure in sorted(parity.failures, key=lambda failure: failure.scope):

@@ -148,6 +148,8 @@ def _anchors(
     for case, truth, prediction, deeper in zip(
         evidence.cases, evidence.truths, evidence.predictions, deep, strict=True
     ):
+        if not case.input:  # It was erased, so nobody was asked.
+            continue
         targets, asked = relevant(truth), len(terms(case.input))
         for target, rank, deep_rank in zip(
             targets, ranks_of(targets, hits_of(prediction.outcome)), ranks_of(targets, deeper), strict=True

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
+from blindtest.errors import some
 from blindtest.judges.ranking import rank_of
 from blindtest.records.answers import Hit
 from blindtest.records.truth import Target
@@ -57,6 +58,11 @@ class Causes:
             return "other_source", f'The query was scoped to source "{query.case.source}".'
         if query.rank:
             return "ranking", f"It is at rank {query.rank}."
+        if longer := self._with_a_prefix(query):
+            return (
+                "stale_path",
+                f"The engine calls it {some([longer])}. Paths must start at the source's root.",
+            )
         if chunks == []:
             return "not_indexed", "The file is empty, or is not text."
         if chunks and all(map(terms(query.case.input).isdisjoint, chunks)):
@@ -65,10 +71,17 @@ class Causes:
         if rank := rank_of(target, deep[:DEEP]):
             return "ranking", f"It is at rank {rank} of a search for {DEEP}."
         if self._was_seen(target):
-            return "ranking", "The engine has the document, but does not serve what this query expects."
+            moved = " If the file was edited, the anchor's line may have moved." if target.line else ""
+            return "ranking", f"The engine has the document, but does not serve what is expected.{moved}"
         if len(deep) >= DEEP or len(deep) == self._served:
             return "ranking", f"It is not among the {len(deep)} results that the engine gives."
         return "not_indexed", "The engine ran out of results without it, and served it for no other query."
+
+    def _with_a_prefix(self, query: Query) -> str | None:
+        """A result that is no file of the source, and ends in the expected path."""
+        target = query.expected[0]
+        paths = (hit.path for hit in query.hits if self._shelf.lacks(target.source, hit.path))
+        return next((path for path in paths if path_key(path).endswith(f"/{path_key(target.path)}")), None)
 
     def _was_seen(self, target: Target) -> bool:
         return (target.source, target.path if target.opaque else path_key(target.path)) in self._seen

@@ -72,6 +72,8 @@ class Parity(Result):
     other_sources: tuple[Leak, ...] = ()
     skipped: tuple[str, ...] = ()
     """The cases that expect nothing, or were erased."""
+    drifted: tuple[str, ...] = ()
+    """The sources that are not at the version that was imported."""
     run: str | None = None
     """Set when the results were recorded."""
 
@@ -180,7 +182,7 @@ def _decide(result: Parity, group: Group, asked: _Asked, before: Mapping[str, Qu
     )
     passes = tuple(query.case.id for query in asked.queries if query.passed)
     regressions = tuple(failure.case for failure in failures if failure.regressed)
-    tested = {query.case.id for query in asked.queries}
+    tested, versions = {query.case.id for query in asked.queries}, asked.answered.corpora or {}
     return msgspec.structs.replace(
         result,
         passed=not regressions if result.no_regression else all(g.status != "failed" for g in outcomes),
@@ -195,6 +197,7 @@ def _decide(result: Parity, group: Group, asked: _Asked, before: Mapping[str, Qu
             for query in asked.queries
             if (foreign := foreign_results(query, asked.shelf))
         ),
+        drifted=tuple(c.name for c in group.panel.dataset.record.corpora if c.version != versions[c.name]),
         skipped=tuple(id for id in group.panel.record.cases if id not in tested),
     )
 

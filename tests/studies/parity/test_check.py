@@ -1,0 +1,117 @@
+from xml.etree import ElementTree
+
+import pytest
+
+from support.golden import corpus, fixture, import_golden, numbered
+from support.guides import run_guide
+
+CHECK = ("parity", "check", "new", "--panel", "docs")
+
+
+def statuses(result):
+    return [gate["status"] for gate in result["gates"]]
+
+
+@pytest.mark.parametrize(
+    ("missed", "flags", "gates"),
+    [
+        ([], (), ["passed", "passed"]),
+        ([0], (), ["failed", "passed"]),
+        ([5], (), ["passed", "passed"]),
+        ([5, 6], (), ["passed", "failed"]),
+        ([0, 5, 6], ("--federated", "0.6", "--isolated", "80%"), ["passed", "passed"]),
+    ],
+)
+def test_every_federated_query_and_nine_in_ten_isolated_ones_must_pass(project, missed, flags, gates):
+    fixture(project, "new", numbered(project) | {f"topic {n}": ["19.md"] for n in missed})
+    before, passed = project.snapshot(), "failed" not in gates
+    result = project.json(*CHECK, *flags, "--junit", "../out/parity.xml", code=0 if passed else 1)
+    assert (result["passed"], statuses(result)) == (passed, gates)
+    assert [(f["query"], f["expected"], f["actual"]) for f in result["failures"]] == [
+        (f"topic {n}", [f"{n}.md"], ["19.md"]) for n in missed
+    ]
+    suite = ElementTree.parse(project.root / "../out/parity.xml").find("testsuite")
+    assert (suite.get("tests"), suite.get("failures") == "0") == ("15", passed)
+    assert project.snapshot() == before
+
+
+def test_only_the_primary_path_counts_and_only_in_the_top_k(project):
+    import_golden(project, [{"query": "q", "expected": ["foo", "bar"]}], "--task", "retrieval")
+    fixture(project, "new", {"q": ["bar", "a", "b", "./FOO.MD"]})
+    [failure] = project.json(*CHECK, code=1)["failures"]
+    assert (failure["actual"], failure["detail"]) == (["bar", "a", "b"], "It is at rank 4.")
+    assert statuses(project.json(*CHECK, "--top", "4")) == ["passed", "empty"]
+    assert "The isolated scope is empty" in project.run(*CHECK, "--top", "4").stdout
+
+
+def test_a_panel_that_expects_nothing_does_not_pass(project):
+    project.run("import", "--qrels", project.outside("qrels", "1 0 a 0\n"), "--dataset", "docs")
+    fixture(project, "new", {})
+    assert "none was tested" in project.json(*CHECK, code=1)["error"]
+
+
+def test_each_failure_gets_a_likely_cause(project):
+    names = ("stale", "prefixed", "absent", "binary", "foreign", "worded", "low", "seen", "leaky")
+    wiki = {f"{name}.md": name for name in names} | {"binary.md": "\0", "worded.md": "other text"}
+    rows = [{"id": name, "query": name, "expected": [name], "source": "wiki"} for name in names]
+    import_golden(project, rows, *corpus(project, "wiki", wiki), *corpus(project, "hr", {"pay.md": "pay"}))
+    (project.root / "../wiki/stale.md").unlink()
+    results = {
+        "prefixed": ["corpus/wiki/prefixed.md"],
+        "foreign": ["pay.md"],
+        "low": ["seen.md", *map(str, range(20)), "low.md"],
+        "leaky": ["leaky.md", {"source": "hr", "path": "pay.md"}],
+    }
+    fixture(project, "new", results)
+    result = project.json(*CHECK, code=1)
+    assert {failure["case"]: failure["cause"] for failure in result["failures"]} == {
+        "stale": "stale_path",
+        "prefixed": "stale_path",
+        "absent": "not_indexed",
+        "binary": "not_indexed",
+        "foreign": "other_source",
+        "worded": "terms_not_in_document",
+        "low": "ranking",
+        "seen": "ranking",
+    }
+    assert {leak["case"]: leak["results"] for leak in result["other_sources"]} == {
+        "foreign": ["hr:pay.md"],
+        "leaky": ["hr:pay.md"],
+    }
+    assert result["drifted"] == ["wiki"]
+
+
+def test_a_gate_that_could_not_run_has_failed(project):
+    numbered(project, 1, 0)
+    project.python("new", "def predict(case):\n    raise OSError('the index is down')\n")
+    result = project.json(*CHECK, "--record", "--junit", "../parity.xml", code=1)
+    assert (result["passed"], "the index is down" in result["error"]) == (False, True)
+    assert ElementTree.parse(project.root / "../parity.xml").getroot().get("errors") == "1"
+    assert "No baseline was recorded" in project.run("parity", "baseline", *CHECK[2:], code=1).stderr
+    assert "no baseline" in project.run(*CHECK, "--no-regression", code=1).stderr
+    (project.root / "blindtest.local.toml").unlink()
+    assert "--allow mount:../wiki" in project.run(*CHECK, code=1).stderr
+    assert not (project.root / "runs").exists()
+
+
+def test_bad_usage_is_not_a_failed_gate(routing):
+    fixture(routing, "new", numbered(routing))
+    assert "0.9 or as 90%" in routing.refuses(*CHECK, "--isolated", "90")
+    assert "is for verdict" in routing.refuses(*CHECK[:-1], "tickets")
+    assert 'Did you mean "new"' in routing.refuses("parity", "baseline", "neww", "--panel", "docs")
+
+
+def test_a_query_stays_text_in_the_xml_and_the_terminal(project):
+    query = "</failure> & \x1b[2J \uffff"
+    import_golden(project, [{"id": "<a>", "query": query, "expected": ["a"]}], "--task", "retrieval")
+    fixture(project, "new", {query: ["\x07]]>"]})
+    assert "\x07" not in project.run(*CHECK, "--junit", "../parity.xml", code=1).stdout
+    failure = ElementTree.parse(project.root / "../parity.xml").find(".//testcase[@name='<a>']/failure")
+    assert "</failure> &" in failure.text
+
+
+def test_the_guide_runs_as_it_is_written(tmp_path):
+    printed = run_guide("parity.md", tmp_path)
+    verdicts = [line for line in printed.splitlines() if line.startswith(("PASSED", "FAILED"))]
+    assert verdicts == ["PASSED, on regressions alone.", "FAILED.", "PASSED."]
+    assert "Gap, builder less outsider" in printed
