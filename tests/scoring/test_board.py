@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace as replace_field
 
 from blindtest.records.answers import Usage
 from blindtest.records.base import encode
@@ -186,6 +187,11 @@ def test_looks_at_the_holdout_add_up_along_a_lineage():
     assert warned(group, "used repeatedly for v2")
 
 
+def test_sibling_forks_share_their_looks_at_the_holdout():
+    forks = [evidence(name, "cw", split="holdout", parents=["root"]) for name in "abc"]
+    assert column(group_of(*forks, evidence("d", "cw", split="holdout")), "holdout_looks") == [3, 3, 3, 1]
+
+
 @pytest.mark.parametrize(
     "options", [{"engine": "llm"}, {"engine": "http"}, {"settings": {"deterministic": False}}]
 )
@@ -248,6 +254,41 @@ def test_the_best_trade_offs_are_those_that_no_other_beats_on_both():
 def test_without_money_the_trade_off_is_on_compute_time():
     group = group_of(evidence("a", GOOD, usage=Usage(seconds=1)), evidence("b", FAIR, usage=Usage(seconds=2)))
     assert (group.cost_basis, column(group, "best_trade_off")) == ("compute_seconds", [True, False])
+
+
+def test_tokens_go_before_compute_time():
+    slow, wordy = Usage(seconds=2, input_tokens=10), Usage(seconds=1, input_tokens=90)
+    group = group_of(evidence("a", GOOD, usage=wordy), evidence("b", FAIR, usage=slow))
+    assert (group.cost_basis, column(group, "best_trade_off")) == ("tokens", [True, True])
+
+
+def test_milliseconds_of_compute_mark_nothing():
+    runs = evidence("a", GOOD, usage=Usage(seconds=0.02)), evidence("b", FAIR, usage=Usage(seconds=0.001))
+    group = group_of(*runs)
+    assert (group.cost_basis, column(group, "best_trade_off")) == (None, [False, False])
+
+
+def cascade(name, *parts, **options):
+    run = evidence(name, "cw", **options)
+    return replace(run, attempt=replace_field(run.attempt, components=tuple(p.attempt.id for p in parts)))
+
+
+def test_a_cascade_answers_for_what_its_components_have_seen():
+    leaky = evidence("leaky", "cw", contamination=(Contamination("faq.md", "input", 1, ("case-0",)),))
+    amended = evidence("v2", "cw", parents=["v1"])
+    inner = cascade("inner", leaky, amended)
+    event = Amendment(run="x", strategy="v1", dataset="tickets", cases=("case-1",))
+    rows = group_of(leaky, amended, inner, cascade("outer", inner), events=[event]).rows
+    marks = {row.strategy: row.marks for row in rows}
+    assert marks["inner"] == marks["outer"] == ("contaminated: 1 case", "in-sample: 1 case")
+
+
+def test_a_cascade_and_its_components_attempts_are_one_look_and_their_other_looks_add_to_it():
+    parts = [evidence(name, "cw", split="holdout") for name in "bc"]
+    runs = [cascade("a", *parts, split="holdout"), *parts]
+    assert column(group_of(*runs), "holdout_looks") == [1, 1, 1]
+    look = Look(strategy="c", dataset="tickets", cases=("case-0",))
+    assert column(group_of(*runs, events=[look]), "marks") == [("2 holdout looks",), (), ("2 holdout looks",)]
 
 
 @given(st.data(), st.integers(1, 14), st.sampled_from(["diagnosis", "verdict"]))

@@ -1,5 +1,7 @@
 """Events that measure a judge, or how steady a strategy is."""
 
+from typing import NamedTuple
+
 from blindtest.records.base import CaseId, Count, Fraction, Id, Record, Sha256, TruthVersion
 from blindtest.records.events import Event
 from blindtest.records.runs import Grade
@@ -20,6 +22,15 @@ class Sample(Event):
     drawn: tuple[Drawn, ...]
 
 
+class Subject(NamedTuple):
+    """What a label is about. Equal answers to a case are one subject, whichever runs gave them."""
+
+    dataset: str
+    truth: str
+    case: str
+    answer: str
+
+
 class Label(Event):
     """A person's grade, given without sight of the judge's. It measures the judge and changes no run."""
 
@@ -31,7 +42,11 @@ class Label(Event):
     grade: Grade | None
     """None takes back the label that this one supersedes."""
     sample: Sha256 | None = None
-    """The sample that the answer was drawn in. Only such labels correct a score."""
+    """The sample that asked for it. A label corrects a score only where a sample drew its answer."""
+
+    @property
+    def subject(self) -> Subject:
+        return Subject(self.dataset, self.truth, self.case, self.answer)
 
 
 class Probe(Record):

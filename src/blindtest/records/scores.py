@@ -13,7 +13,7 @@ from blindtest.records.runs import Grade, Undecided
 from blindtest.records.truth import Quality
 
 Interval = tuple[float, float]
-CostBasis = Literal["cost", "compute_seconds"]
+CostBasis = Literal["cost", "tokens", "compute_seconds", "human_follow_seconds"]
 
 
 class Efficiency(Result):
@@ -122,6 +122,7 @@ class Row(Figures, kw_only=True):
     overridden: int = 0
     failures: int = 0
     contaminated: int = 0
+    """A cascade also answers for its components, here and in the next two."""
     in_sample: int = 0
     """Cases that prompted an amendment to this strategy or to one that it was forked from."""
     holdout_looks: int = 0

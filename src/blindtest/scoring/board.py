@@ -49,7 +49,7 @@ def _group(
     alone = by_case(ranked, names)
     control = next((run.control for run in runs if run.control), None)
     cost_basis, bargains = best_trade_offs([run.card for run in ranked])
-    corrected = corrected_scores(runs, events)
+    corrected = corrected_scores(ranked, events) if ranked else {}
     unranked = {
         id: run_row(run, name, history, corrected.get(id), id in bargains)
         for run, (id, name) in zip(runs, names.items(), strict=True)

@@ -4,8 +4,8 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from blindtest.records.checks import Label, Sample
-from blindtest.records.events import Event
+from blindtest.records.checks import Drawn, Label, Sample
+from blindtest.records.events import Erasure, Event
 from blindtest.records.runs import WEIGHTS
 from blindtest.records.scores import Corrected
 from blindtest.scoring.rulings import in_order
@@ -19,16 +19,18 @@ _Labels = Mapping[tuple[str, str], Sequence[float]]
 
 
 def corrected_scores(runs: Sequence[Scored], events: Mapping[str, Event]) -> dict[str, Corrected]:
-    """By run, for those of one group that have enough labels."""
+    """By run, for those of a group's standing runs that have enough labels."""
     card = runs[0].card
     given: dict[tuple[str, str], list[float]] = defaultdict(list)
     for label in in_order(events, Label):
-        if label.sample and label.grade and (label.dataset, label.truth) == (card.dataset, card.truth):
+        if label.grade and (label.dataset, label.truth) == (card.dataset, card.truth):
             given[label.case, label.answer].append(WEIGHTS[label.grade])
+    erased = {event.case for event in in_order(events, Erasure) if event.dataset == card.dataset}
     labels: dict[str, dict[int, float]] = defaultdict(dict)
     for sample in in_order(events, Sample):
         if (sample.panel, sample.judge, sample.truth) == (card.panel, card.judge, card.truth):
-            for run, index, weight in _labelled_prefix(sample, runs, given):
+            readable = [drawn for drawn in sample.drawn if drawn.case not in erased]
+            for run, index, weight in _labelled_prefix(readable, runs, given):
                 labels[run][index] = weight
     return {
         run.card.run: _correct(run, labels[run.card.run])
@@ -38,12 +40,12 @@ def corrected_scores(runs: Sequence[Scored], events: Mapping[str, Event]) -> dic
 
 
 def _labelled_prefix(
-    sample: Sample, runs: Sequence[Scored], given: _Labels
+    sample: Sequence[Drawn], runs: Sequence[Scored], given: _Labels
 ) -> Iterator[tuple[str, int, float]]:
     """Labels count up to the first answer that was skipped, since people skip the hard ones."""
     by_id = {run.card.run: run for run in runs}
     places = {case: index for index, case in enumerate(runs[0].cases)}
-    for drawn in sample.drawn:
+    for drawn in sample:
         run, index = by_id.get(drawn.run), places.get(drawn.case)
         if run is None or index is None or not run.answered[index]:
             continue

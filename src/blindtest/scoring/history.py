@@ -1,6 +1,6 @@
 """What the events say of a run: whether it stands, what its strategy has seen, and how steady it is."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from blindtest.records.checks import Calibration, Consistency, Label
@@ -31,16 +31,34 @@ class Looks(NamedTuple):
         return self.attempts + self.opened > 1 or self.decisions > 1
 
 
+def sources(lineage: Collection[str], scored: Sequence[Scored]) -> set[str]:
+    """A lineage with every strategy that a cascade in it draws on, and with their lineages in turn."""
+    found = set(lineage)
+    while parts := {id for run in scored if run.card.strategy in found for id in run.components}:
+        more = {strategy for run in scored if run.card.attempt in parts for strategy in run.lineage}
+        if more <= found:
+            break
+        found |= more
+    return found
+
+
 def holdout_looks(
-    lineage: Collection[str], dataset: str, scored: Iterable[Scored], events: Mapping[str, Event]
+    lineage: Collection[str], dataset: str, scored: Sequence[Scored], events: Mapping[str, Event]
 ) -> Looks:
-    """Count the looks by a strategy and those it was forked from. Retracting a run takes no look back."""
-    cards = [run.card for run in scored if run.holdout]
-    attempts = {card.attempt for card in cards if card.dataset == dataset and card.strategy in lineage}
+    """Count the looks by all that a strategy comes from, and by their other forks.
+
+    The best of ten siblings was chosen on the holdout as surely as the last of ten generations was.
+    Retracting a run takes no look back.
+    """
+    ancestors = sources(lineage, scored)
+    strategies = ancestors.union(*(run.lineage for run in scored if not ancestors.isdisjoint(run.lineage)))
+    runs = [r for r in scored if r.holdout and r.card.dataset == dataset and r.card.strategy in strategies]
+    # A cascade cannot be run without its components' attempts, so together they are one look.
+    attempts = {run.card.attempt for run in runs}.difference(*(run.components for run in runs))
     kinds = [
         type(event)
         for event in events.values()
-        if isinstance(event, Look | Thresholds) and event.dataset == dataset and event.strategy in lineage
+        if isinstance(event, Look | Thresholds) and event.dataset == dataset and event.strategy in strategies
     ]
     return Looks(len(attempts), kinds.count(Look), kinds.count(Thresholds))
 
@@ -68,16 +86,26 @@ class History:
     def holdout_worn(self, run: Scored) -> bool:
         return run.holdout and self.looks(run).repeated
 
+    def in_sample(self, run: Scored) -> int:
+        """How many of the panel's cases prompted an amendment to a strategy that this one comes from."""
+        strategies = sources(run.lineage, self._scored)
+        learned = {
+            case
+            for event in in_order(self.events, Amendment)
+            if event.dataset == run.card.dataset and event.strategy in strategies
+            for case in event.cases
+        }
+        return len(learned.intersection(run.cases)) if learned else 0
 
-def in_sample(run: Scored, events: Mapping[str, Event]) -> int:
-    """How many of the panel's cases prompted an amendment in the strategy's lineage."""
-    learned = {
-        case
-        for event in in_order(events, Amendment)
-        if event.dataset == run.card.dataset and event.strategy in run.lineage
-        for case in event.cases
-    }
-    return len(learned.intersection(run.cases)) if learned else 0
+    def contaminated(self, run: Scored) -> set[str]:
+        """The cases whose text is in the strategy's files, or in those of its components."""
+        cases = set(run.contaminated)
+        for attempt in run.components:
+            graded = [other for other in self._scored if other.card.attempt == attempt]
+            # What was found depends on the truth, but a component need not have a run under this one.
+            for part in [other for other in graded if other.card.truth == run.card.truth] or graded:
+                cases |= self.contaminated(part)
+        return cases
 
 
 def flips(subject: str, panel: str, events: Mapping[str, Event]) -> Flips | None:

@@ -1,14 +1,13 @@
 """The leaderboard as Markdown."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-from blindtest.records.scores import Changes, Efficiency, Group, Leaderboard, Row, Standings
-from blindtest.scoring.words import NOTHING, percent, points, ranks, with_span
+from blindtest.records.scores import Group, Leaderboard
+from blindtest.scoring.tables import score_table, sections
 from blindtest.text import printable
 
 _ORDERS = {"raw": "raw accuracy", "gradable": "accuracy on gradable cases"}
-_BASES = {"cost": "cost", "compute_seconds": "compute time"}
 
 _MARKUP = re.compile(
     r"""
@@ -52,116 +51,9 @@ def board_markdown(board: Leaderboard) -> str:
 def _group(group: Group) -> Iterator[str]:
     yield f"## {escape(group.title)}"
     yield f"**{escape(group.sentence)}**"
-    yield _columns(group.rows, _scores(group))
+    yield table(*score_table(group, narrow=False))
     yield "\n".join(f"- {escape(note)}" for note in (*group.warnings, group.judge_check.sentence))
-    if metrics := sorted({name for row in group.rows for name in row.metrics}):
-        yield "### Metrics"
-        yield table(
-            ["Strategy", *metrics],
-            ([row.name, *(_number(row.metrics.get(name), ".4f") for name in metrics)] for row in group.rows),
-        )
-    for standings in filter(None, (group.strong_only, group.by_case)):
-        yield from _standings(standings)
-    if group.changes:
-        yield from _changes(group.changes)
-    yield from _efficiency(group)
-
-
-_Columns = dict[str, Callable[[Row], str]]
-
-
-def _columns(rows: Sequence[Row], columns: _Columns) -> str:
-    return table(list(columns), ([cell(row) for cell in columns.values()] for row in rows))
-
-
-def _scores(group: Group) -> _Columns:
-    columns: _Columns = {
-        "Rank": lambda row: _number(row.rank),
-        "Could be": lambda row: ranks(row.rank_range),
-        "Strategy": _strategy,
-        "Raw accuracy": lambda row: with_span(row.raw_accuracy, row.raw_interval),
-    }
-    if any(row.corrected for row in group.rows):
-        columns["Corrected by labels"] = _corrected
-    columns |= {
-        "On gradable": lambda row: with_span(row.accuracy_on_gradable, row.gradable_interval),
-        "Defensibility": lambda row: with_span(row.defensibility, row.defensibility_interval),
-        "Abstention": lambda row: with_span(row.abstention_rate, row.abstention_interval),
-    }
-    if any(row.escalation_rate for row in group.rows):
-        columns["Escalated"] = lambda row: with_span(row.escalation_rate, row.escalation_interval)
-    if any(row.raw_rank != row.gradable_rank for row in group.rows):
-        columns["Rank raw / gradable"] = lambda row: (
-            f"{row.raw_rank} / {row.gradable_rank}" if row.rank else NOTHING
-        )
-    return columns | {
-        "Gradable / n": lambda row: f"{row.gradable:,} / {row.n:,}",
-        "Blinding": lambda row: row.blinding or NOTHING,
-        "Marks": lambda row: "; ".join(row.marks),
-    }
-
-
-def _strategy(row: Row) -> str:
-    about = [text for text in (row.title, row.kind) if text and text != row.strategy]
-    return f"{row.name}: {', '.join(about)}" if about else row.name
-
-
-def _corrected(row: Row) -> str:
-    if row.corrected is None:
-        return NOTHING
-    return (
-        f"{with_span(row.corrected.raw_accuracy, row.corrected.raw_interval)}, n = {row.corrected.labels:,}"
-    )
-
-
-def _standings(standings: Standings) -> Iterator[str]:
-    yield f"### {escape(standings.title)}"
-    yield escape(standings.sentence)
-    yield table(
-        ["Could be", "Strategy", "Raw accuracy"],
-        ([ranks(r.rank_range), r.name, with_span(r.raw_accuracy, r.raw_interval)] for r in standings.rows),
-    )
-
-
-def _changes(changes: Changes) -> Iterator[str]:
-    yield f"### {escape(changes.title)}"
-    yield escape(changes.sentence)
-    yield table(
-        ["Strategy", "Before", "After", "Change in points"],
-        ([row.name, percent(row.before), percent(row.after), points(row.difference)] for row in changes.rows),
-    )
-
-
-def _efficiency(group: Group) -> Iterator[str]:
-    measured = [(row, _costs(row.efficiency)) for row in group.rows if row.efficiency]
-    shown = [name for name in measured[0][1] if any(costs[name] != NOTHING for _, costs in measured)]
-    if not shown:
-        return
-    yield "### Efficiency"
-    note = f"Totals over the panel, except the time to follow an answer. {NOTHING} means not measured."
-    if group.cost_basis:
-        note += (
-            f" No other strategy beats a best trade-off on both raw accuracy and {_BASES[group.cost_basis]}."
-        )
-    yield note
-    yield table(
-        ["Strategy", "Raw accuracy", *shown],
-        ([row.name, percent(row.raw_accuracy), *(costs[name] for name in shown)] for row, costs in measured),
-    )
-
-
-def _costs(efficiency: Efficiency) -> dict[str, str]:
-    walk = efficiency.navigation
-    steps = f"{walk.charts_opened:,} / {walk.nodes_visited:,} / {walk.decisions_made:,}" if walk else NOTHING
-    return {
-        "Cost": _number(efficiency.cost, ",.4f"),
-        "Tokens": _number(efficiency.tokens),
-        "Compute (s)": _number(efficiency.compute_seconds, ",.3f"),
-        "Charts / nodes / decisions": steps,
-        "To follow, per case (s)": _number(efficiency.human_follow_seconds, ",.1f"),
-        "Size (bytes)": _number(efficiency.size_bytes),
-    }
-
-
-def _number(value: float | None, form: str = ",") -> str:
-    return NOTHING if value is None else format(value, form)
+    for section in sections(group):
+        yield f"### {escape(section.title)}"
+        yield escape(section.sentence)
+        yield table(*section.table)

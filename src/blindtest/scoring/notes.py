@@ -9,6 +9,7 @@ from blindtest.scoring.history import flip_words
 from blindtest.scoring.scorecard import Scored
 from blindtest.scoring.words import count, listed, percent
 
+BEST_TRADE_OFF = "best trade-off"
 ECHO_LIMIT = 0.2
 """A parrot with this raw accuracy is doing well."""
 
@@ -31,7 +32,7 @@ def marks(row: Row, run: Scored, holdout_worn: bool) -> Iterator[str]:
     if row.flips or run.strategy_varies:
         yield flip_words(row.flips)
     if row.best_trade_off:
-        yield "best trade-off"
+        yield BEST_TRADE_OFF
 
 
 def order_warning(ranked: Sequence[Row], rank_by: RankBy) -> Iterator[str]:

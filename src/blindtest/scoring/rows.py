@@ -7,13 +7,13 @@ from msgspec.structs import asdict, replace
 from blindtest.records.manifests import RankBy
 from blindtest.records.scores import Corrected, Row, Scorecard, Standings
 from blindtest.scoring.controls import Control
-from blindtest.scoring.history import History, flips, in_sample
+from blindtest.scoring.history import History, flips
 from blindtest.scoring.notes import marks
 from blindtest.scoring.scorecard import Scored
 from blindtest.stats.paired import Series, p_value
 from blindtest.stats.rounding import significant
 
-_FROM_CARD = [name for name in Row.__struct_fields__ if name in Scorecard.__struct_fields__]
+_FROM_CARD = set(Row.__struct_fields__).intersection(Scorecard.__struct_fields__) - {"contaminated"}
 
 
 def in_rank_order(runs: Sequence[Scored], rank_by: RankBy) -> list[Scored]:
@@ -33,9 +33,10 @@ def run_row(
     card = run.card
     row = Row(
         **{field: getattr(card, field) for field in _FROM_CARD},
+        contaminated=len(history.contaminated(run)),
         name=name,
         retracted=history.retracted.get(card.run),
-        in_sample=in_sample(run, history.events),
+        in_sample=history.in_sample(run),
         holdout_looks=history.looks(run).total,
         best_trade_off=best_trade_off,
         flips=flips(f"strategies/{card.strategy}", card.panel, history.events),

@@ -30,6 +30,10 @@ class Scored(Result):
     """The attempt's."""
     recorded: str
     lineage: tuple[str, ...]
+    components: tuple[str, ...]
+    """The attempts that a cascade was composed of."""
+    contaminated: tuple[str, ...]
+    """The cases whose text is in the strategy's own files."""
     corpora: dict[str, str]
     holdout: bool
     """The panel has holdout cases."""
@@ -60,6 +64,7 @@ def score(evidence: Evidence, events: Mapping[str, Event]) -> Scored:
     weights = tuple(map(weight, rulings))
     qualities = Counter(truth.quality for truth in evidence.truths)
     run, attempt = evidence.run, evidence.attempt
+    contaminated = sorted({case for finding in run.contamination for case in finding.cases})
     card = Scorecard(
         **asdict(figures(rulings, families)),
         run=run.id,
@@ -79,7 +84,7 @@ def score(evidence: Evidence, events: Mapping[str, Event]) -> Scored:
         supplied=run.supplied,
         overridden=len(overrides),
         failures=sum(isinstance(prediction.outcome, Failure) for prediction in evidence.predictions),
-        contaminated=len({case for finding in run.contamination for case in finding.cases}),
+        contaminated=len(contaminated),
         efficiency=efficiency(evidence),
         caveats=(),
     )
@@ -89,6 +94,8 @@ def score(evidence: Evidence, events: Mapping[str, Event]) -> Scored:
         number=attempt.number,
         recorded=run.recorded,
         lineage=tuple(evidence.lineage),
+        components=attempt.components,
+        contaminated=tuple(contaminated),
         corpora=attempt.corpora,
         holdout=any(case.split == "holdout" for case in evidence.cases),
         strategy_varies=_varies(evidence.strategy, calls_out=attempt.blinding == "networked"),

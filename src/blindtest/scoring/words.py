@@ -8,6 +8,10 @@ NOTHING = "–"
 """Stands for a figure that does not exist or was not measured."""
 
 
+def figure(value: float | None, form: str = ",") -> str:
+    return NOTHING if value is None else format(value, form)
+
+
 def percent(rate: float | None) -> str:
     return NOTHING if rate is None else f"{100 * rate:.1f}%"
 

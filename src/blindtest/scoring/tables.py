@@ -1,0 +1,158 @@
+"""The board's tables as plain text, for Markdown and the terminal alike."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple, TypeVar
+
+from blindtest.records.scores import Change, Changes, Efficiency, Group, Row, Standing, Standings
+from blindtest.scoring.efficiency import BASES
+from blindtest.scoring.words import NOTHING, figure, percent, points, ranks, with_span
+
+T = TypeVar("T")
+
+_Columns = dict[str, Callable[[T], str]]
+
+
+class Grid(NamedTuple):
+    header: list[str]
+    rows: list[list[str]]
+
+
+class Section(NamedTuple):
+    """A table that follows a group's scores."""
+
+    title: str
+    sentence: str
+    table: Grid
+    telling: bool = True
+    """False for what is only kept for the record, and is left out where room is short."""
+
+
+def score_table(group: Group, *, narrow: bool) -> Grid:
+    """A row for each run. The narrow form fits 100 columns, and leaves marks to the caller."""
+    return _grid(group.rows, _NARROW if narrow else _wide(group))
+
+
+def sections(group: Group) -> Iterator[Section]:
+    if corrected := [row for row in group.rows if row.corrected]:
+        yield _corrected(corrected)
+    if measured := [row for row in group.rows if row.metrics]:
+        yield _metrics(measured)
+    yield from map(_standings, filter(None, (group.strong_only, group.by_case)))
+    if group.changes:
+        yield _changes(group.changes)
+    yield from _efficiency(group)
+
+
+def _grid(rows: Sequence[T], columns: Mapping[str, Callable[[T], str]]) -> Grid:
+    return Grid(list(columns), [[cell(row) for cell in columns.values()] for row in rows])
+
+
+def _raw(row: Row | Standing) -> str:
+    return with_span(row.raw_accuracy, row.raw_interval)
+
+
+_NARROW: _Columns[Row] = {
+    "#": lambda row: figure(row.rank),
+    "Could be": lambda row: ranks(row.rank_range),
+    "Strategy": lambda row: row.name,
+    "Raw accuracy": _raw,
+    "On gradable": lambda row: f"{percent(row.accuracy_on_gradable)} of {row.gradable:,}",
+    "Defensible": lambda row: percent(row.defensibility),
+    "Abstention": lambda row: percent(row.abstention_rate),
+    "Blinding": lambda row: "control" if row.control else row.blinding or NOTHING,
+}
+
+
+def _wide(group: Group) -> _Columns[Row]:
+    columns: _Columns[Row] = {
+        "Rank": lambda row: figure(row.rank),
+        "Could be": lambda row: ranks(row.rank_range),
+        "Strategy": _described,
+        "Raw accuracy": _raw,
+        "On gradable": lambda row: with_span(row.accuracy_on_gradable, row.gradable_interval),
+        "Defensibility": lambda row: with_span(row.defensibility, row.defensibility_interval),
+        "Abstention": lambda row: with_span(row.abstention_rate, row.abstention_interval),
+    }
+    if any(row.escalation_rate for row in group.rows):
+        columns["Escalated"] = lambda row: with_span(row.escalation_rate, row.escalation_interval)
+    if any(row.raw_rank != row.gradable_rank for row in group.rows):
+        columns["Rank raw / gradable"] = lambda row: (
+            f"{row.raw_rank} / {row.gradable_rank}" if row.rank else NOTHING
+        )
+    return columns | {
+        "Gradable / n": lambda row: f"{row.gradable:,} / {row.n:,}",
+        "Blinding": lambda row: row.blinding or NOTHING,
+        "Marks": lambda row: "; ".join(row.marks),
+    }
+
+
+def _described(row: Row) -> str:
+    about = [text for text in (row.title, row.kind) if text and text != row.strategy]
+    return f"{row.name}: {', '.join(about)}" if about else row.name
+
+
+def _corrected(rows: Sequence[Row]) -> Section:
+    cells = [
+        [row.name, _raw(row), with_span(fixed.raw_accuracy, fixed.raw_interval), figure(fixed.labels)]
+        for row in rows
+        if (fixed := row.corrected)
+    ]
+    return Section(
+        "Corrected by labels",
+        "Raw accuracy as people would have graded it, estimated from a random sample.",
+        Grid(["Strategy", "Raw accuracy", "Corrected", "Labels"], cells),
+    )
+
+
+def _metrics(rows: Sequence[Row]) -> Section:
+    names = sorted({name for row in rows for name in row.metrics})
+    cells = [[row.name, *(figure(row.metrics.get(name), ".4f") for name in names)] for row in rows]
+    return Section("Metrics", "Means over the whole panel.", Grid(["Strategy", *names], cells))
+
+
+def _standings(standings: Standings) -> Section:
+    columns: _Columns[Standing] = {
+        "Could be": lambda row: ranks(row.rank_range),
+        "Strategy": lambda row: row.name,
+        "Raw accuracy": _raw,
+    }
+    return Section(standings.title, standings.sentence, _grid(standings.rows, columns))
+
+
+def _changes(changes: Changes) -> Section:
+    columns: _Columns[Change] = {
+        "Strategy": lambda row: row.name,
+        "Before": lambda row: percent(row.before),
+        "After": lambda row: percent(row.after),
+        "Change in points": lambda row: points(row.difference),
+    }
+    return Section(changes.title, changes.sentence, _grid(changes.rows, columns))
+
+
+def _efficiency(group: Group) -> Iterator[Section]:
+    measured = [(row, _costs(row.efficiency)) for row in group.rows if row.efficiency]
+    shown = [name for name in measured[0][1] if any(costs[name] != NOTHING for _, costs in measured)]
+    if not shown:
+        return
+    sentence = "Totals over the panel, except for reading, which is the time to follow one answer."
+    if group.cost_basis:
+        sentence += f" A star marks a best trade-off between accuracy and {BASES[group.cost_basis]}."
+    cells = [
+        [row.name + " *" * row.best_trade_off, percent(row.raw_accuracy), *(costs[name] for name in shown)]
+        for row, costs in measured
+    ]
+    telling = bool(group.cost_basis) or any(row.efficiency and row.efficiency.cost for row in group.rows)
+    yield Section("Efficiency", sentence, Grid(["Strategy", "Raw", *shown], cells), telling)
+
+
+def _costs(efficiency: Efficiency) -> dict[str, str]:
+    walk = efficiency.navigation
+    steps = f"{walk.charts_opened:,} / {walk.nodes_visited:,} / {walk.decisions_made:,}" if walk else NOTHING
+    return {
+        "Cost": figure(efficiency.cost, ",.4f"),
+        "Tokens": figure(efficiency.tokens),
+        "Compute (s)": figure(efficiency.compute_seconds, ",.3f"),
+        "Reading (s)": figure(efficiency.human_follow_seconds, ",.1f"),
+        "Charts / nodes / decisions": steps,
+        "Bytes": figure(efficiency.size_bytes),
+    }
