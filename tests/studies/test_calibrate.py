@@ -1,0 +1,122 @@
+import csv
+import json
+
+import pytest
+
+from support.model_server import ModelServer
+from support.project import tickets
+from support.reviewing import events, export, grade_by_truth
+
+
+def labels(project, *groups):
+    """A file of (count, answer, grade) groups, where the truth is always "yes"."""
+    rows = [
+        {"input": f"private question {answer} {grade} {n}", "truth": "yes", "answer": answer, "grade": grade}
+        for count, answer, grade in groups
+        for n in range(count)
+    ]
+    return project.table("labels.csv", rows)
+
+
+def grade_as_told(call):
+    answer = call.block("answer")
+    return {"reason": "Told.", "grade": answer if answer in ("partial", "unverifiable") else "correct"}
+
+
+@pytest.fixture
+def server(routing):
+    with ModelServer(grade_as_told) as server:
+        routing.run("new", "judge", "lenient", "--engine", "llm", *server.flags())
+        yield server
+
+
+@pytest.mark.parametrize("judge", ["reference-v1", "label-v1", "ranking-v1"])
+def test_a_built_in_judge_passes_its_probes_in_a_ledger_without_cases(project, judge):
+    found = project.json("calibrate", judge)
+    assert (found["n"], found["agreement"], found["kappa"]) == (0, None, None)
+    assert len(found["probes"]) == (3 if judge == "ranking-v1" else 7)
+    assert all(probe["passed"] == probe["n"] > 0 for probe in found["probes"])
+    project.run("validate")
+
+
+def test_a_file_of_labels_gives_kappa_and_leaves_no_text_in_the_ledger(project):
+    file = labels(
+        project, (20, "yes", "correct"), (5, "no", "correct"), (10, "yes", "wrong"), (15, "no", "wrong")
+    )
+    found = project.json("calibrate", "label-v1", "--labels", file)
+    assert (found["n"], found["agreement"], found["kappa"], len(found["disagreements"])) == (50, 0.7, 0.4, 15)
+    assert found["kappa_interval"][0] < 0.4 < found["kappa_interval"][1]
+    assert found["confusion"]["wrong"] == {"correct": 10, "partial": 0, "wrong": 15, "unverifiable": 0}
+    assert not any(b"private question" in data for data in project.snapshot().values())
+    assert "Kappa is 0.40" in project.run("calibrate", "label-v1", "--labels", file).stdout
+
+
+def test_against_two_valued_labels_partial_is_accepted_and_unverifiable_disagrees(routing, server):
+    groups = (3, "partial", "yes"), (1, "unverifiable", "no")
+    assert routing.json("calibrate", "lenient", "--labels", labels(routing, *groups))["agreement"] == 0.75
+    graded = labels(routing, *groups, (1, "partial", "partial"))
+    assert routing.json("calibrate", "lenient", "--labels", graded)["agreement"] == 0.2
+
+
+def test_probes_expose_a_judge_that_passes_everything_and_the_board_says_so(routing, server):
+    routing.submit("a", {row["id"]: "login" for row in tickets()}, "--judge", "lenient")
+    assert "never been checked" in routing.run("board").stdout
+    probes = routing.json("calibrate", "lenient")["probes"]
+    assert [probe["name"] for probe in probes if probe["passed"]] == ["reference"]
+    assert "missed: empty" in (routing.root / "scoreboard/leaderboard.md").read_text()
+
+
+def test_labels_from_review_meet_the_recorded_grades_and_a_new_judge_is_asked(routing, server):
+    routing.submit("a", {row["id"]: "Login?" for row in tickets()}, "--judge", "lenient")
+    grade_by_truth(routing, export(routing))
+    server.calls.clear()
+    found = routing.json("calibrate", "lenient")
+    assert (found["n"], found["agreement"]) == (30, 0)
+    assert not any(call.block("answer") == "Login?" for call in server.calls)
+    holdout = set(routing.read("panels/tickets-holdout.json")["cases"])
+    assert {one["case"] for one in found["disagreements"] if not one["input"]} == holdout != set()
+    assert routing.json("calibrate", "label-v1")["confusion"]["wrong"]["correct"] == 10
+
+
+def test_an_error_records_nothing_and_the_same_command_does_the_rest(routing, server):
+    server.inject("cut_off", when=lambda call: call.block("answer") == "odd", times=None)
+    command = ("calibrate", "lenient", "--labels", labels(routing, (1, "odd", "no"), (3, "yes", "yes")))
+    before = routing.snapshot()
+    assert "invalid_response × 1" in routing.run(*command, code=3).stderr
+    assert routing.snapshot() == before
+    server.heal()
+    server.calls.clear()
+    assert (routing.json(*command)["n"], len(server.calls)) == (4, 1)
+    assert (routing.root / "seals/judges/lenient.json").exists()
+    assert [event["n"] for event in events(routing, "calibration")] == [4]
+
+
+def test_a_judge_gets_nothing_that_was_not_granted(routing, server):
+    (routing.root / "blindtest.local.toml").unlink()
+    assert "--allow" in routing.refuses("calibrate", "lenient")
+    assert not server.calls
+
+
+def test_a_judge_that_cannot_be_asked_is_refused(project):
+    project.run("new", "judge", "people", "--engine", "external")
+    assert "blindtest review" in project.refuses("calibrate", "people")
+    file = labels(project, (1, "yes", "yes"))
+    assert "Leave out --labels" in project.refuses("calibrate", "ranking-v1", "--labels", file)
+
+
+def test_the_reference_judge_agrees_with_people_on_nq301(project, data):
+    lines = (data / "nq301-judges/model_outputs/NQ_FiD.jsonl").read_text(encoding="utf-8").splitlines()
+    gold = {row["question"]: row["answer"] for row in map(json.loads, lines)}
+    with (data / "nq301-judges/NQ301_human.tsv").open(encoding="utf-8", newline="") as stream:
+        rows = [
+            {
+                "input": r["Question"],
+                "truth": gold[r["Question"]],
+                "answer": r["Model answer"],
+                "grade": r["Acceptable?"],
+            }
+            for r in csv.DictReader(stream, delimiter="\t")
+        ]
+    found = project.json("calibrate", "reference-v1", "--labels", project.table("nq.jsonl", rows))
+    assert found["n"] == 1490
+    assert found["kappa"] >= 0.55
