@@ -60,7 +60,7 @@ def test_a_folder_of_batches_is_vetted_and_then_merged_under_the_same_sources(pr
     project.table("new/a.jsonl", [{"id": "a", "query": "pool", "expected": ["db/pool.md"]}])
     project.table("new/b.csv", [{"id": "b", "query": "gone", "expected": "gone.md"}])
     append, before = ("import", "../new", "--dataset", "docs", "--append"), project.snapshot()
-    vetted = project.json(*append, "--dry-run")
+    vetted = project.json(*append[:-1], "--dry-run")
     assert (vetted["cases"], project.snapshot()) == (1, before)
     assert any('rejected "gone.md"' in note for note in vetted["notes"])
     assert "never change" in project.refuses(*append, *corpus(project, "other", DOCS))

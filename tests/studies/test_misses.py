@@ -88,7 +88,7 @@ def test_sets_are_shown_with_their_gap_and_the_words_that_they_share(authors):
         assert sets == [(names[0], 1, 2, 1), (names[1], 0.25, 1, 0.5)]
         [gap] = breakdown[division]["gaps"]
         assert gap["difference"] == 0.75
-        assert gap["interval"] == pytest.approx([0.278, 0.929], abs=1e-3)  # Newcombe's, for 8/8 and 2/8.
+        assert gap["interval"] == pytest.approx([0.2795, 0.9285], abs=1e-4)  # As statsmodels gives it.
     assert "attested, not proved" in authors.run("misses", "engine").stdout
 
 

@@ -93,7 +93,7 @@ def import_cases(
 ) -> Imported:
     """Record a batch of cases with truth r1, and freeze the panels of all, dev and holdout cases."""
     with store.transaction():
-        stored = _append_to(store, check_id(id, "dataset"), append)
+        stored = _append_to(store, check_id(id, "dataset"), append, dry_run)
         dataset = stored.record if stored else Dataset(id, task or "diagnosis", description, seed, dev_share)
         if _is_golden(export, task, stored):
             dataset, batch = _read_golden(store, export, dataset, stored)
@@ -156,15 +156,18 @@ def add_panel(store: Store, id: str, dataset: str, **choices: Any) -> Panel:
     return panel
 
 
-def _append_to(store: Store, id: str, append: bool) -> StoredDataset | None:
-    if append:
-        return StoredDataset(store, id)
-    if id in dataset_ids(store):
+def _append_to(store: Store, id: str, append: bool, dry_run: bool) -> StoredDataset | None:
+    if not append and id not in dataset_ids(store):
+        return None
+    stored = StoredDataset(store, id)
+    if not append and dry_run and stored.task == "retrieval":
+        store.note(f'Dataset "{id}" exists, so this is vetted as a fresh batch. To merge it, use --append.')
+    elif not append:
         raise InputError(
             f'Dataset "{id}" exists, and is never replaced. Add cases with --append, better outcomes with '
             "`blindtest truth`, or choose another id."
         )
-    return None
+    return stored
 
 
 def _read(
