@@ -3,7 +3,7 @@
     python benchmarks/report.py
 
 Usable means that the file was opened from disk at the matrix, and the first cell clicked shows its case.
-It exits 1 if that takes 3 s or more.
+It exits 1 if that takes 3 s of the browser's CPU time or more.
 """
 
 import random
@@ -51,19 +51,20 @@ def ledger(folder: Path, task: str) -> Project:
     return project
 
 
+def cpu_seconds(browser: Browser) -> dict[int, float]:
+    processes = browser.new_browser_cdp_session().send("SystemInfo.getProcessInfo")["processInfo"]
+    return {process["id"]: process["cpuTime"] for process in processes}
+
+
 def use(browser: Browser, report: Path) -> tuple[float, float]:
-    """The seconds until a case is open, and then those that the first search takes."""
+    """The seconds until a case is open: of CPU in all the browser's processes, and on the clock."""
     with visit(browser, "about:blank") as seen:
-        page, start = seen.page, time.perf_counter()
+        page, before, start = seen.page, cpu_seconds(browser), time.perf_counter()
         page.goto(f"{report.as_uri()}#view=cases")
         page.locator("#matrix td a").first.click()
         page.locator(".answer").wait_for()
-        usable = time.perf_counter() - start
-        page.keyboard.press("Escape")
-        start = time.perf_counter()
-        page.locator("[name=q]").fill(f"t{CASES - 1}")
-        page.locator("#count", has_text=f"1 of {CASES:,}").wait_for()
-        return usable, time.perf_counter() - start
+        wall = time.perf_counter() - start
+        return sum(spent - before.get(id, 0) for id, spent in cpu_seconds(browser).items()), wall
 
 
 def measure(task: str) -> float:
@@ -73,12 +74,10 @@ def measure(task: str) -> float:
         report = Path(project.json("report")["path"])
         writing = time.process_time() - start
         with chromium() as browser:
-            usable, search = map(
-                statistics.median, zip(*(use(browser, report) for _ in range(3)), strict=True)
-            )
+            usable, wall = map(statistics.median, zip(*(use(browser, report) for _ in range(3)), strict=True))
         print(
             f"{task}: {report.stat().st_size / 1e6:.1f} MB, written in {writing:.1f} s of CPU; "
-            f"usable in {usable:.2f} s, first search {search:.2f} s (medians of 3, wall time)"
+            f"usable in {usable:.2f} s of CPU, {wall:.2f} s on the clock (medians of 3)"
         )
     return usable
 

@@ -5,17 +5,7 @@ import json
 import pytest
 
 from support.project import tickets
-from support.reports import CASES, DEV, KEEN, LAZY, desk
-
-
-@pytest.fixture(scope="module")
-def _desk(tmp_path_factory):
-    return desk(tmp_path_factory.mktemp("desk"))
-
-
-@pytest.fixture
-def ledger(_desk, tmp_path):
-    return _desk.copy(tmp_path)
+from support.reports import CASES, DEV, KEEN, LAZY
 
 
 def table(result):
@@ -26,17 +16,17 @@ def lines(text):
     return [json.loads(line) for line in text.split("\n") if line]
 
 
-def test_the_weights_of_an_export_add_up_to_the_board(ledger):
-    rows = table(ledger.run("export"))
+def test_the_weights_of_an_export_add_up_to_the_board(desk):
+    rows = table(desk.run("export"))
     assert len(rows) == 2 * CASES
-    for strategy, standing in ledger.rows().items():
+    for strategy, standing in desk.rows().items():
         weights = [float(row["weight"]) for row in rows if row["strategy"] == strategy]
         assert sum(weights) / CASES == pytest.approx(standing["raw_accuracy"], abs=1e-6)
 
 
-def test_both_formats_hold_a_case_with_its_override(ledger):
-    row = table(ledger.run("export", "keen"))[2]
-    line = lines(ledger.run("export", "keen", "--format", "jsonl").stdout)[2]
+def test_both_formats_hold_a_case_with_its_override(desk):
+    row = table(desk.run("export", "keen"))[2]
+    line = lines(desk.run("export", "keen", "--format", "jsonl").stdout)[2]
     same = {"run": KEEN, "case": "case-3", "grade": "partial", "judge_grade": "wrong", "truth_version": "r1"}
     assert same.items() <= row.items() and same.items() <= line.items()
     assert (row["overridden"], row["chain"], row["cost"]) == ("true", "plain first step\nsecond step", "")
@@ -48,15 +38,15 @@ def test_both_formats_hold_a_case_with_its_override(ledger):
 
 
 @pytest.mark.parametrize("format", ["csv", "jsonl"])
-def test_holdout_text_is_left_out_unless_it_is_asked_for(ledger, format):
-    before = ledger.snapshot()
-    closed = ledger.run("export", "--format", format)
+def test_holdout_text_is_left_out_unless_it_is_asked_for(desk, format):
+    before = desk.snapshot()
+    closed = desk.run("export", "--format", format)
     assert "sealed" not in closed.stdout and f"case-{DEV + 1}" in closed.stdout
-    assert "--holdout" in closed.stderr and ledger.snapshot() == before
+    assert "--holdout" in closed.stderr and desk.snapshot() == before
 
-    looks = {strategy: row["holdout_looks"] for strategy, row in ledger.rows().items()}
-    assert "sealed question" in ledger.run("export", "keen", "--format", format, "--holdout").stdout
-    after = {strategy: row["holdout_looks"] for strategy, row in ledger.rows().items()}
+    looks = {strategy: row["holdout_looks"] for strategy, row in desk.rows().items()}
+    assert "sealed question" in desk.run("export", "keen", "--format", format, "--holdout").stdout
+    after = {strategy: row["holdout_looks"] for strategy, row in desk.rows().items()}
     assert after == looks | {"keen": looks["keen"] + 1}
 
 
@@ -82,11 +72,11 @@ def test_a_cell_that_starts_like_a_formula_stays_text(project):
     )
 
 
-def test_a_files_name_chooses_the_format(ledger):
-    ledger.run("export", "lazy", "--output", "../new/rows.jsonl")
-    ledger.run("export", "lazy", "--output", "../new/rows.csv")
-    assert {row["run"] for row in lines((ledger.root / "../new/rows.jsonl").read_text())} == {LAZY}
-    assert (ledger.root / "../new/rows.csv").read_bytes().startswith(b"run,strategy,case,")
+def test_a_files_name_chooses_the_format(desk):
+    desk.run("export", "lazy", "--output", "../new/rows.jsonl")
+    desk.run("export", "lazy", "--output", "../new/rows.csv")
+    assert {row["run"] for row in lines((desk.root / "../new/rows.jsonl").read_text())} == {LAZY}
+    assert (desk.root / "../new/rows.csv").read_bytes().startswith(b"run,strategy,case,")
 
 
 def test_a_csv_file_with_accents_tells_excel_that_it_is_utf8(routing):
@@ -95,10 +85,10 @@ def test_a_csv_file_with_accents_tells_excel_that_it_is_utf8(routing):
     assert (routing.root / "rows.csv").read_bytes().startswith(b"\xef\xbb\xbfrun,")
 
 
-def test_a_retracted_run_is_exported_only_by_name(ledger):
-    ledger.run("retract", LAZY, "--reason", "a mistake")
-    assert {row["run"] for row in table(ledger.run("export"))} == {KEEN}
-    assert {row["run"] for row in table(ledger.run("export", "lazy"))} == {LAZY}
+def test_a_retracted_run_is_exported_only_by_name(desk):
+    desk.run("retract", LAZY, "--reason", "a mistake")
+    assert {row["run"] for row in table(desk.run("export"))} == {KEEN}
+    assert {row["run"] for row in table(desk.run("export", "lazy"))} == {LAZY}
 
 
 def test_each_retrieval_metric_is_a_column(project):
@@ -110,10 +100,10 @@ def test_each_retrieval_metric_is_a_column(project):
     assert metrics and {name: float(row[name]) for name in metrics} == pytest.approx(metrics, abs=1e-6)
 
 
-def test_a_bad_request_is_refused_before_any_look_is_recorded(ledger, tmp_path):
-    assert "No run starts with" in ledger.refuses("export", "keen", "nobody", "--holdout")
-    assert "not replaced" in ledger.refuses("export", "--holdout", "-o", "blindtest.toml")
-    assert "not an ordinary file" in ledger.refuses("export", "--holdout", "-o", tmp_path)
+def test_a_bad_request_is_refused_before_any_look_is_recorded(desk, tmp_path):
+    assert "No run starts with" in desk.refuses("export", "keen", "nobody", "--holdout")
+    assert "not replaced" in desk.refuses("export", "--holdout", "-o", "blindtest.toml")
+    assert "not an ordinary file" in desk.refuses("export", "--holdout", "-o", tmp_path)
 
 
 def test_an_empty_ledger_has_nothing_to_export(project):

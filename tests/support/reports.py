@@ -6,7 +6,7 @@ KEEN, LAZY = "keen__desk__1__label-v1__r1", "lazy__desk__1__label-v1__r1"
 CASES, DEV = 70, 60
 
 
-def desk(folder):
+def build_desk(folder):
     """Cases 1 to 60 are dev: the odd `billing`, the even `login`. All text of the others holds "sealed".
 
     `keen` is right but for 1 to 5, where it is unsure. `lazy` always says `billing`.

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from support.browser import chromium, visit
 from support.project import Project
-from support.reports import KEEN, desk
+from support.reports import KEEN
 
 MARKUP = "</script><script>document.title='ran'</script><!-- <img src=x onerror=alert(1)> | {{ 7*7 }} &amp;"
 ODD = {
@@ -35,12 +35,12 @@ def odd_ledger(folder):
 
 
 @pytest.fixture(scope="module")
-def reports(tmp_path_factory, _demo):
+def reports(tmp_path_factory, _demo, _desk):
     folder = tmp_path_factory.mktemp("reports")
-    ledgers = {"desk": desk(folder / "desk"), "odd": odd_ledger(folder / "odd"), "demo": _demo}
+    ledgers = {"desk": _desk, "odd": odd_ledger(folder / "odd"), "demo": _demo}
     for name, project in ledgers.items():
         project.run("report", folder / f"{name}.html")
-    ledgers["desk"].run("report", folder / "summary.html", "--summary")
+    _desk.run("report", folder / "summary.html", "--summary")
     return folder
 
 

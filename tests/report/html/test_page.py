@@ -3,23 +3,12 @@
 import html
 import re
 
-import pytest
+from blindtest.desk.store import open_store
 
-from blindtest.ledger.store import open_store
 from blindtest.records.checks import Calibration
 from blindtest.records.parity import Misses
 
-from support.reports import KEEN, LAZY, desk
-
-
-@pytest.fixture(scope="module")
-def _desk(tmp_path_factory):
-    return desk(tmp_path_factory.mktemp("desk"))
-
-
-@pytest.fixture
-def ledger(_desk, tmp_path):
-    return _desk.copy(tmp_path)
+from support.reports import KEEN, LAZY
 
 
 def report(project, *flags):
@@ -45,13 +34,13 @@ def fork(project, id, prompt, *flags):
     project.submit(id, {f"case-{n}": "login" for n in range(1, 71)}, panel="desk")
 
 
-def test_the_report_is_one_new_file_and_the_same_each_time(ledger):
-    before = ledger.snapshot()
-    assert ledger.json("report") == {"path": str(ledger.root / "report.html")}
-    first = ledger.snapshot()
+def test_the_report_is_one_new_file_and_the_same_each_time(desk):
+    before = desk.snapshot()
+    assert desk.json("report") == {"path": str(desk.root / "report.html")}
+    first = desk.snapshot()
     assert first.keys() - before.keys() == {"report.html"} and before.items() <= first.items()
-    assert ledger.run("report").stdout == f"{ledger.root / 'report.html'}\n"
-    assert ledger.snapshot() == first
+    assert desk.run("report").stdout == f"{desk.root / 'report.html'}\n"
+    assert desk.snapshot() == first
 
 
 def test_every_sentence_of_the_board_is_on_the_page(demo):
@@ -63,67 +52,67 @@ def test_every_sentence_of_the_board_is_on_the_page(demo):
     assert "Change from truth r1" in page and "Accuracy against reading time" in page
 
 
-def test_the_checks_say_how_far_to_trust_the_result(ledger):
-    page = words(ledger)
+def test_the_checks_say_how_far_to_trust_the_result(desk):
+    page = words(desk)
     for check in ("✓ Truth Strong throughout", "! Blinding Taken on trust", "! Judge Never checked"):
         assert check in page
     assert "! Control Beaten by 1 of 2 lazy does not clearly beat the control" in page
-    add_event(ledger, Calibration("label-v1", n=50, agreement=0.6, kappa=0.2))
-    assert "! Judge Agreement is in doubt" in words(ledger)
+    add_event(desk, Calibration("label-v1", n=50, agreement=0.6, kappa=0.2))
+    assert "! Judge Agreement is in doubt" in words(desk)
 
 
-def test_holdout_text_stays_out_and_the_page_says_so(ledger):
-    page = report(ledger)
+def test_holdout_text_stays_out_and_the_page_says_so(desk):
+    page = report(desk)
     assert "sealed" not in page
     assert "plain question" in page and "their text is left out of this report" in page
 
 
-def test_asking_for_the_holdout_is_one_look_for_each_strategy(ledger):
-    ledger.submit("lazy", {f"case-{n}": "login" for n in range(61, 71)}, panel="desk-holdout")
-    looks = {strategy: row["holdout_looks"] for strategy, row in ledger.rows().items()}
-    page = report(ledger, "--holdout")
+def test_asking_for_the_holdout_is_one_look_for_each_strategy(desk):
+    desk.submit("lazy", {f"case-{n}": "login" for n in range(61, 71)}, panel="desk-holdout")
+    looks = {strategy: row["holdout_looks"] for strategy, row in desk.rows().items()}
+    page = report(desk, "--holdout")
     for text in ("sealed question", "sealed-team", "sealed guess", "sealed note", "recorded as a look"):
         assert text in page
-    ledger.run("validate")
-    assert {name: row["holdout_looks"] - 1 for name, row in ledger.rows().items()} == looks
+    desk.run("validate")
+    assert {name: row["holdout_looks"] - 1 for name, row in desk.rows().items()} == looks
 
 
-def test_a_summary_holds_no_case_text_at_all(ledger):
-    fork(ledger, "first", "Route it.\n")
-    fork(ledger, "second", "Route it.\nA plain question goes to billing.\n", "--forked-from", "first")
-    ledger.run("retract", LAZY, "--reason", "It had seen the plain question.")
-    full, summary = report(ledger), report(ledger, "--summary")
+def test_a_summary_holds_no_case_text_at_all(desk):
+    fork(desk, "first", "Route it.\n")
+    fork(desk, "second", "Route it.\nA plain question goes to billing.\n", "--forked-from", "first")
+    desk.run("retract", LAZY, "--reason", "It had seen the plain question.")
+    full, summary = report(desk), report(desk, "--summary")
     texts = ("case-3", "plain question", "billing", "login", "first step", "second thought", "area=north")
     assert [text for text in texts if text not in full] == []
     assert [text for text in (*texts, "sealed", "Route it") if text in summary] == []
     assert "keen leads" in summary and "forked from first" in summary
 
 
-def test_a_fork_shows_what_changed_in_its_prompt(ledger):
-    fork(ledger, "first", "Route it.\nGuess.\n")
-    fork(ledger, "second", "Route it.\nAsk <b>first</b>.\n", "--forked-from", "first")
-    page = report(ledger)
+def test_a_fork_shows_what_changed_in_its_prompt(desk):
+    fork(desk, "first", "Route it.\nGuess.\n")
+    fork(desk, "second", "Route it.\nAsk <b>first</b>.\n", "--forked-from", "first")
+    page = report(desk)
     assert re.search(r"<del [^>]*>Guess\.</del>\s*<ins [^>]*>Ask &lt;b&gt;first&lt;/b&gt;\.</ins>", page)
 
 
-def test_a_prompt_that_learned_from_the_holdout_is_holdout_text(ledger):
-    fork(ledger, "first", "Route it.\n")
+def test_a_prompt_that_learned_from_the_holdout_is_holdout_text(desk):
+    fork(desk, "first", "Route it.\n")
     lesson = ("--note", "missed", "--amendment", "Mind the sealed question.", "--holdout")
-    ledger.run("triage", "first", "case-61", "miss", *lesson)
-    ledger.run("amend", "first", "--as", "second", "--holdout")
-    ledger.submit("second", {f"case-{n}": "login" for n in range(1, 71)}, panel="desk")
-    assert "sealed" not in report(ledger)
-    assert "Mind the sealed question." in report(ledger, "--holdout")
+    desk.run("triage", "first", "case-61", "miss", *lesson)
+    desk.run("amend", "first", "--as", "second", "--holdout")
+    desk.submit("second", {f"case-{n}": "login" for n in range(1, 71)}, panel="desk")
+    assert "sealed" not in report(desk)
+    assert "Mind the sealed question." in report(desk, "--holdout")
 
 
-def test_an_erased_case_leaves_no_text_in_the_report(ledger):
-    assert "number7x" in report(ledger)
-    ledger.run("erase", "desk", "case-7", "--reason", "asked to")
-    assert "number7x" not in report(ledger)
+def test_an_erased_case_leaves_no_text_in_the_report(desk):
+    assert "number7x" in report(desk)
+    desk.run("erase", "desk", "case-7", "--reason", "asked to")
+    assert "number7x" not in report(desk)
 
 
-def test_verdicts_get_a_confusion_matrix_and_a_precision_curve_from_dev(ledger):
-    page = words(ledger)
+def test_verdicts_get_a_confusion_matrix_and_a_precision_curve_from_dev(desk):
+    page = words(desk)
     assert "keen on 60 dev cases Truth billing login Recall Precision billing 27 3 90.0%" in page
     assert re.search(r"0\.3 91\.7% \S+ 100\.0% 0\.4 100\.0% \S+ 91\.7%", page)
 
@@ -138,16 +127,15 @@ def test_retrieval_shows_the_newest_misses_or_how_to_get_them(project):
     assert "10 served, 200 searched 7 hit 2 buried 1 unreachable" in words(project)
 
 
-def test_a_ledger_with_nothing_ranked_still_gets_a_report(project, _desk, tmp_path):
+def test_a_ledger_with_nothing_ranked_still_gets_a_report(project, desk):
     assert "No runs yet." in words(project)
-    ledger = _desk.copy(tmp_path / "other")
     for run in (KEEN, LAZY):
-        ledger.run("retract", run, "--reason", "a mistake")
-    assert "Every run here was retracted" in words(ledger)
+        desk.run("retract", run, "--reason", "a mistake")
+    assert "Every run here was retracted" in words(desk)
 
 
-def test_a_report_replaces_nothing_but_a_page(ledger):
-    assert "not replaced" in ledger.refuses("report", "blindtest.toml", "--holdout")
-    assert "ledger's own files" in ledger.refuses("report", "strategies/keen/report.html")
-    assert "not an ordinary file" in ledger.refuses("report", ".")
-    assert "Choose one" in ledger.refuses("report", "--summary", "--holdout")
+def test_a_report_replaces_nothing_but_a_page(desk):
+    assert "not replaced" in desk.refuses("report", "blindtest.toml", "--holdout")
+    assert "ledger's own files" in desk.refuses("report", "strategies/keen/report.html")
+    assert "not an ordinary file" in desk.refuses("report", ".")
+    assert "Choose one" in desk.refuses("report", "--summary", "--holdout")

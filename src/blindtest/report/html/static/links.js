@@ -1,5 +1,7 @@
 // The address holds all that the page shows, so every view, filter and answer has a link.
-// These scripts are joined into one module, in the order that page.py lists them.
+// These scripts are joined into one, in the order that page.py lists them.
+
+"use strict";
 
 const byId = (id) => document.getElementById(id);
 

@@ -35,7 +35,7 @@ function drawFilters(group, place) {
   elements.tag.hidden = !tags.length;
   for (const field of elements) {
     if (field.type === "checkbox") field.checked = Boolean(place[field.name]);
-    else if (field !== document.activeElement || field.type !== "search") field.value = place[field.name] ?? "";
+    else if (field.value !== (place[field.name] ?? "")) field.value = place[field.name] ?? "";
   }
   byId("withheld").hidden = !everyCase(group).some((index) => read(group, "absent", index) === "holdout");
 }

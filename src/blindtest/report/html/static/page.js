@@ -20,7 +20,7 @@ function route() {
   byId("cases").hidden = view !== "cases";
   if (view !== "cases") byId("detail").close();
   else if (!place.view) amend({ view });
-  else showCases(key, place);
+  else if (document.readyState !== "loading") showCases(key, place);
 }
 
 if (articles.length) {
@@ -31,6 +31,7 @@ if (articles.length) {
   });
   if (byId("cases")) listenToCases();
   addEventListener("hashchange", route);
+  addEventListener("DOMContentLoaded", route);
   route();
 }
 
