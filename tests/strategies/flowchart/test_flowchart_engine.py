@@ -256,3 +256,35 @@ def test_a_walk_that_is_tried_again_counts_each_call_once(tmp_path, repeat):
         _, done = walk_by_model(tmp_path, server, repeat=repeat)
     assert len(server.calls) == (4 if repeat else 6)
     assert done.usage["q"].input_tokens == len(server.calls) * INPUT_TOKENS
+
+
+@pytest.mark.parametrize(
+    ("question", "text", "expected"),
+    [
+        ("Is the printer powered on?", "The printer is powered off and will not print", "no"),
+        ("Is the printer powered on?", "The printer is powered on but silent", "yes"),
+        ("Is the VPN on?", "The VPN is off.", "no"),
+        ("Is the VPN on?", "The VPN dropped on Monday.", None),
+        ("Is there a paper jam (orange light)?", "It has a paper jam again", "yes"),
+        ("Disk usage > 90%?", "Disk usage is at 95% on web01", "yes"),
+        ("Disk usage > 90%?", "Disk usage is 90%", "no"),
+        ("Disk usage >= 90%?", "Disk usage is 90 percent", "yes"),
+        ("Is the disk above 90%?", "CPU is at 99%. The disk is at 40%.", "no"),
+        ("Is the disk above 90%?", "CPU is at 99%", None),
+        ("Is the disk above 90%?", "The disk is over 50%", None),
+        ("Is the disk above 90%?", "The disk is above 90%", "yes"),
+        ("Is the disk above 90%?", "The disk went from 20% to 95%", None),
+        ("Is the lag under 2 seconds?", "Lag is 1,500 ms since 2025-01-07", "yes"),
+        ("Is the refund over $100?", "I want a refund of $45.50", "no"),
+        ("More than 3 retries?", "It gave up after 5 retries", "yes"),
+        ("Load > 5?", "Load is 12 today, for 3 hours", "yes"),
+    ],
+)
+def test_switches_asides_and_quantities_are_read_as_a_person_would(tmp_path, question, text, expected):
+    assert outcome(tmp_path, f'q{{"{question}"}} -->|Yes| yes\nq -->|No| no', text) == expected
+
+
+@pytest.mark.parametrize(("text", "expected"), [("Latency is 2 s", "slow"), ("Latency is 80ms", "fine")])
+def test_labels_may_be_limits(tmp_path, text, expected):
+    body = 'q{Latency?} -->|"> 500 ms"| slow\nq -->|"<= 500 ms"| fine'
+    assert outcome(tmp_path, body, text) == expected

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from blindtest.strategies.flowchart import wording
 from blindtest.strategies.flowchart.chart import Branch, Chart, Node
+from blindtest.strategies.flowchart.quantities import Limit
 from blindtest.strategies.flowchart.wording import Input, Match, Phrase
 
 _YES_OR_NO = re.compile(
@@ -31,6 +32,10 @@ class Signs:
     no: Branch | None = None
     otherwise: Branch | None = None
     """Where to go when the input is silent."""
+    limit: Limit | None = None
+    """What a question such as "Is it above 90%?" asks. Words cannot answer it, so it overrules `text`."""
+    limits: dict[Branch, Limit] = field(default_factory=dict)
+    """The same for `labels`."""
 
     @classmethod
     def of(cls, node: Node, chart: Chart) -> "Signs":
@@ -41,15 +46,18 @@ class Signs:
             otherwise = no or otherwise
         phrases = wording.distinctive([_phrases(branch, chart) for branch in node.branches])
         asked = wording.question_phrases(node.text) if yes or no else []
-        return cls(asked, dict(zip(node.branches, phrases, strict=True)), yes, no, otherwise)
+        labels = dict(zip(node.branches, phrases, strict=True))
+        limits = {branch: limit for branch in node.branches if (limit := Limit.of(branch.label, node.text))}
+        return cls(asked, labels, yes, no, otherwise, Limit.of(node.text) if asked else None, limits)
 
     def matches(self, case: Input) -> dict[Branch | None, Match]:
         """The branches that the input speaks for. None stands for a reply that the chart does not draw."""
         found: dict[Branch | None, Match] = {}
         for branch, phrases in self.labels.items():
-            if (match := case.best(phrases)) and match.agrees:
+            match = self.limits[branch].match(case) if branch in self.limits else case.best(phrases)
+            if match and match.agrees:
                 found[branch] = match
-        if match := case.best(self.text):
+        if match := self.limit.match(case) if self.limit else case.best(self.text):
             replied = (self.yes if match.agrees else self.no) or self.otherwise
             found[replied] = max(match._replace(agrees=True), found.get(replied, match))
         return found

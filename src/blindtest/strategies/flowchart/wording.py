@@ -20,6 +20,7 @@ _NEGATIONS = frozenset(
 _NEW_CLAUSE = frozenset(words("and but because since so why when while after although though until only"))
 _OPPOSITES = {
     "down": "up",
+    "off": "on",
     "low": "high",
     "fast": "slow",
     "empty": "full",
@@ -32,11 +33,13 @@ _OPPOSITES = {
     "unavailable": "available",
 }
 _FILLER = STOP_WORDS - {"up", "down", "off", "out", "above", "below"}
+_SWITCHING = frozenset(words("power powered powers switch switched switches turn turned turns"))
 
 _SENTENCE_END = re.compile(r"[.!?](?=\s)|[\n。！？]")
 _CLAUSE_END = re.compile(r"[,;:](?=\s)|\s[-–—]\s|[()\"“”，；]")
 _QUOTED = re.compile(r"""(?<!\w)(?:"([^"]++)"|“([^“”]++)”|'([^']++)'(?!\w)|`([^`]++)`)""")
 _OR = re.compile(r"\bor\b|\s/\s|(?<=[^\W\d]{2})/(?=[^\W\d]{2})", re.IGNORECASE)
+_ASIDE = re.compile(r"\s\([^()]*+\)")
 _COMMA = re.compile(r"[,;]\s")
 _LEAD_IN = re.compile(
     r"^(?:does|do|did)\b.{0,40}?\b(?:mention|say|contain|include|show|report|see)\b(?=\s+\S)|\bmention(?:s|ed)?\b",
@@ -83,16 +86,17 @@ class Input:
     """A case's input, indexed by term."""
 
     def __init__(self, text: str) -> None:
-        self._sentences: defaultdict[str, dict[int, bool]] = defaultdict(dict)
+        self.sentences = list(filter(str.strip, _SENTENCE_END.split(text)))
+        self._places: defaultdict[str, dict[int, bool]] = defaultdict(dict)
         """Where each term stands, and whether it is only ever negated there."""
-        for number, sentence in enumerate(filter(str.strip, _SENTENCE_END.split(text))):
+        for number, sentence in enumerate(self.sentences):
             for term, negated in _terms(sentence):
-                places = self._sentences[term]
+                places = self._places[term]
                 places[number] = negated and places.get(number, True)
 
     @property
     def terms(self) -> Iterable[str]:
-        return self._sentences.keys()
+        return self._places.keys()
 
     def best(self, phrases: Iterable[Phrase]) -> Match | None:
         """The best match that agrees, since one alternative is enough, or else the best denial."""
@@ -101,7 +105,7 @@ class Input:
 
     def _match(self, phrase: Phrase) -> Match | None:
         """More than half of the terms, and every number, must stand within two neighbouring sentences."""
-        places = {term: self._sentences[term] for term in phrase if term in self._sentences}
+        places = {term: self._places[term] for term in phrase if term in self._places}
         if 2 * len(places) <= len(phrase):
             return None
         numbers = {term for term in phrase if term[0].isdigit()}
@@ -120,18 +124,26 @@ def terms(text: str) -> frozenset[str]:
 
 
 def _phrases(texts: Iterable[str]) -> list[Phrase]:
-    return [phrase for text in texts if (phrase := dict(_terms(text)))]
+    """A text with an aside in brackets is also said when the aside is not."""
+    forms = (form for text in texts for form in dict.fromkeys([text, _ASIDE.sub("", text)]))
+    return [phrase for form in forms if (phrase := dict(_terms(form)))]
 
 
 def _terms(sentence: str) -> Iterator[tuple[str, bool]]:
     """Each term, and whether it is negated. "Down" counts as "not up"."""
     for clause in _CLAUSE_END.split(sentence):
         reach = 0
-        for word in words(clause):
+        said = ["", *words(clause), ""]
+        for before, word, after in zip(said, said[1:], said[2:], strict=False):
             if word in _NEGATIONS or word.endswith("n't"):
                 reach = NEGATION_REACH
             elif word in _NEW_CLAUSE:
                 reach = 0
-            elif word not in _FILLER:
+            elif word not in _FILLER or (word == "on" and _is_a_state(before, after)):
                 yield stem(_OPPOSITES.get(word, word)), (reach > 0) != (word in _OPPOSITES)
                 reach -= 1
+
+
+def _is_a_state(before: str, after: str) -> bool:
+    """Whether an "on" between these words is that of "switched on", and not that of "on Monday"."""
+    return before in _SWITCHING or not after or after in _NEW_CLAUSE
