@@ -6,8 +6,7 @@ from typing import Any
 import click
 
 from blindtest.cli.app import INCOMPLETE, cli
-from blindtest.cli.authoring import _settings
-from blindtest.cli.common import PATH, emit, exit_if, json_option, store
+from blindtest.cli.common import PATH, emit, exit_if, json_option, read_pairs, store
 
 panel_option = click.option(
     "--panel", metavar="ID", help="Study this panel's dev cases. By default, those of the only dataset."
@@ -56,7 +55,7 @@ def plan(strategy: str, titles: tuple[str, ...], file: Path | None, as_json: boo
     "settings",
     multiple=True,
     metavar="KEY=VALUE",
-    callback=_settings,
+    callback=read_pairs,
     help="A setting of the agent or the model, such as network=true or base_url=URL. Repeatable.",
 )
 @click.option("--jobs", type=click.IntRange(1, 64), metavar="N", help="How many concepts at once (3).")
@@ -111,7 +110,10 @@ def merge(strategy: str, as_json: bool) -> None:
 @click.option("--sources", is_flag=True, help="List every source, and who opened it.")
 @json_option
 def coverage(strategy: str, panel: str | None, sources: bool, as_json: bool) -> None:
-    """Show each concept's state, and the dev cases that find no knowledge."""
+    """Show each concept's state and sources, and the gaps.
+
+    A gap is a dev case that finds no relevant knowledge.
+    """
     from blindtest.report.research import coverage_blocks
     from blindtest.studies.research.coverage import coverage
 

@@ -1,6 +1,7 @@
 """The dev cases that research may study, and those of them that find no relevant knowledge."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Mapping
 from functools import cache
@@ -16,9 +17,11 @@ from blindtest.studies.research.terms import opening_terms, telling
 
 SECTIONS_READ = 5
 RELEVANT_SHARE = 0.25
-"""Of the weight of a case's terms, what one section must hold."""
+"""Of the weight of a case's terms, what one sentence must hold."""
 WEIGHED_TERMS = 12
-"""A longer case needs no more than one of this length, since a section cannot repeat all of it."""
+"""A longer case needs no more than one of this length, since a sentence cannot repeat all of it."""
+
+_SENTENCE_END = re.compile(r"[.!?](?=\s)|[。！？]|\n(?=[\n|*-])")
 
 Terms = Mapping[str, str]
 """Each stem of a case, with the word that it was written as."""
@@ -51,17 +54,24 @@ def survey(desk: Desk, panel: str | None) -> Survey:
     knowledge = Knowledge(desk.knowledge, desk.store.cache, desk.store.note, Words(stem="english"))
     holders = Counter(term for found in terms.values() for term in found)
     weights = {term: math.log(1 + len(terms) / n) for term, n in holders.items()}
-    terms_of = cache(telling)
+    sentences = cache(_sentences)
 
     def covered(case: Terms) -> bool:
         sections = knowledge.best(" ".join(case.values()), SECTIONS_READ)
-        return any(_relevant(case, terms_of(" ".join((*s.headings, s.text))), weights) for s in sections)
+        return any(_relevant(case, one, weights) for s in sections for one in sentences(s.headings, s.text))
 
     return Survey(inputs, terms, [case for case, found in terms.items() if not covered(found)])
 
 
-def _relevant(case: Terms, section: Terms, weights: Mapping[str, float]) -> bool:
-    """One shared word is chance, unless the case has hardly another. A rare word weighs more."""
-    shared = [weights[term] for term in case if term in section]
+def _sentences(headings: tuple[str, ...], text: str) -> list[set[str]]:
+    """Each with its headings' terms. A whole section is too long: it shares words with anything."""
+    above = set(telling(" ".join(headings)))
+    return [above.union(telling(sentence)) for sentence in _SENTENCE_END.split(text)]
+
+
+def _relevant(case: Terms, sentence: set[str], weights: Mapping[str, float]) -> bool:
+    """One shared word is chance, unless the case has no other. A rare word weighs more."""
+    if len(shared := sentence.intersection(case)) < min(2, len(case)):
+        return False
     whole = math.fsum(weights[term] for term in case) * min(1, WEIGHED_TERMS / len(case))
-    return len(shared) >= (2 if len(case) > 2 else 1) and math.fsum(shared) >= RELEVANT_SHARE * whole
+    return math.fsum(weights[term] for term in shared) >= RELEVANT_SHARE * whole

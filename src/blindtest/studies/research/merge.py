@@ -4,6 +4,7 @@ from itertools import count
 
 from msgspec.structs import replace
 
+from blindtest.backtest.catalogue import read_settings
 from blindtest.errors import InputError, some
 from blindtest.ledger import layout
 from blindtest.ledger.folders import read_manifest
@@ -48,6 +49,7 @@ def merge(store: Store, strategy: str) -> Merged:
         if written:
             desk.save(replace(worklist, concepts=tuple(concepts)))
             _name_the_source(desk)
+            _point_out_samples(desk)
     waiting = tuple(concept.id for concept in concepts if concept.id not in results)
     return Merged(tuple(written), pages.claims, pages.repeats, pages.contradictions, results.flawed, waiting)
 
@@ -74,3 +76,12 @@ def _name_the_source(desk: Desk) -> None:
     if desk.folder not in manifest.knowledge_sources:
         manifest = replace(manifest, knowledge_sources=(*manifest.knowledge_sources, desk.folder))
         desk.store.write(layout.manifest("strategy", desk.strategy.id), encode(manifest))
+
+
+def _point_out_samples(desk: Desk) -> None:
+    """The knowledge that `new` made up would compete with the real pages."""
+    strategy = desk.strategy
+    settings = read_settings("strategy", strategy.manifest, strategy.path)
+    for name, text in (settings.scaffold("diagnosis") | settings.scaffold("verdict")).items():
+        if name.startswith("knowledge/") and desk.store.bytes_of(f"{strategy.path}/{name}") == text.encode():
+            desk.store.note(f"{strategy.path}/{name} is only the sample that `new` wrote. Delete it.")

@@ -51,6 +51,7 @@ class AgentResearcher:
         self._settings, self._surroundings = replace(typed, command=tuple(command)), surroundings
         self.secrets = [os.environ.get(name, "") for name in typed.env]
         self.priced = False
+        self.run(Work([], jobs=1, on_result=lambda *_: None))  # So that a bad command is refused now.
 
     def run(self, work: Work[Assignment, str]) -> None:
         run_command(self._settings, self._surroundings, work, lambda assignment: assignment.prompt)
