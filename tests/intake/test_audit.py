@@ -89,5 +89,5 @@ def test_duplicates_and_families_that_cross_the_split_are_shown():
     ]
     assert report["both_sides"] == {"families": ["f"], "sources": [], "texts": 1}
     assert report["truth"] == {"strong": 5, "echo": 0, "weak": 0, "unavailable": 0}
-    assert report["balance"]["splits"] == {"dev": {"x": 4}, "holdout": {"y": 1}}
+    assert report["balance"]["splits"] == {"dev": {"x": 4}, "holdout": {"(other)": 1}}
     assert report["balance"]["tags"] == {"t=1": {"dev": {"x": 1}}}

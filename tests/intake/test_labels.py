@@ -31,8 +31,6 @@ def test_a_list_in_truth_is_several_answers_and_ungraded_rows_are_counted(read):
         LabelledAnswer("Why?", ("Disk",), "Lock", "wrong"),
     )
     assert labels.notes == ("labels.csv: left out 1 row(s) with no grade.",)
-    assert labels.two_valued
-    assert not read("Why?;Disk;Space;partial\n").two_valued
 
 
 @pytest.mark.parametrize(

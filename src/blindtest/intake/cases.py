@@ -22,6 +22,7 @@ __all__ = ["Batch", "Revision", "read_cases", "read_truths", "to_cases", "unreco
 
 _MOST_LABELS = 200
 _LABEL_WORDS = 4
+_MERE_ENDINGS = {"closed", "solved", "deleted"}
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,8 @@ def read_cases(
         raise no_outcomes(sources[0], task)
     if task == "verdict":
         unify_labels(entries, previous.values(), notes)
+        if not dataset and {label for entry in entries for label in entry.answers} <= _MERE_ENDINGS:
+            notes.append("These statuses only say that a ticket ended. Name a better field with --truth.")
     entries = collapse(entries, notes)
     _mask(entries, existing, task, masker)
     assess(entries, task)
@@ -77,6 +80,7 @@ def read_cases(
     truths = tuple(entry.truth() for entry in entries)
     if cases:
         notes += masker.notes()
+        notes += masker.lapses((case.input for case in existing), (case.id for case in cases))
         notes += filter(None, [few_strong(truths), lopsided([*existing, *cases], dev_share)])
     return Batch(task, cases, truths, tuple(notes), sources[0].mapping(task))
 

@@ -79,7 +79,7 @@ def summarise(dataset: Dataset, cases: Sequence[Case], truths: Mapping[str, Trut
     families = Counter(case.family for case in cases if case.family)
     return Cohort(
         size=len(cases),
-        balance=_shared_label_counts(cases, truths) if dataset.task == "verdict" else {},
+        balance=shown_counts(cases, truths, shared_labels(truths)) if dataset.task == "verdict" else {},
         weak=sum(truths[case.id].quality != "strong" for case in cases),
         correlated=sum(count for count in families.values() if count > 1),
     )
@@ -91,12 +91,19 @@ def label_counts(cases: Iterable[Case], truths: Mapping[str, Truth]) -> dict[str
     return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
 
 
-def _shared_label_counts(cases: Sequence[Case], truths: Mapping[str, Truth]) -> dict[str, int]:
+def shared_labels(truths: Mapping[str, Truth]) -> set[str]:
     """A label that only one case has is that case's own text, which `erase` could not take out of a panel."""
     holders = Counter(label for truth in truths.values() for label in truth.answers)
+    return {label for label, count in holders.items() if count > 1}
+
+
+def shown_counts(
+    cases: Iterable[Case], truths: Mapping[str, Truth], shown: Collection[str]
+) -> dict[str, int]:
+    """Cases per label, with those of the labels that are not to be shown counted as one."""
     counts: Counter[str] = Counter()
     for label, count in label_counts(cases, truths).items():
-        counts[label if holders[label] > 1 else _OTHER] += count
+        counts[label if label in shown else _OTHER] += count
     return dict(counts)
 
 

@@ -2,44 +2,58 @@
 
 Overlap alone would mistake two kinds of real truth: a short answer that shares words with its question,
 and a finding that restates the problem before it names the cause. So a truth is an echo when it is mostly
-the input and none of its sentences adds to it.
+the input and none of its clauses adds to it.
 """
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass
 
-from blindtest.intake.phrases import BOILERPLATE, CLOSING_NOTICE, finding_cues, sentences, substance
+from blindtest.intake.phrases import (
+    announces_closing,
+    finding_cues,
+    sentences,
+    specifics,
+    substance,
+    unsigned,
+)
+from blindtest.intake.vocabulary import BOILERPLATE, COMPLAINTS, DESK_TALK, MANNERS
 from blindtest.text import key_terms, words
 
 _SHORT_ANSWER_WORDS = 4
-_SHARED_TERMS = 4
+_SHARED_TERMS = 3
+_QUOTED_TRIPLES = 4
+_MOST_WRAPPING_TERMS = 60
+_NO_NEWS = DESK_TALK | COMPLAINTS
 
 _FORM_FIELD = re.compile(
     r"\W{0,4}(?:category|triage|tags?|labels?|type|priority|severity|status|component|product|area|queue"
-    r"|team|group|assignee|agent|channel|sla) ?:.{0,100}\s*+$",
+    r"|team|group|assignee|agent|channel|sla|owner|(?:closed|handled) by) ?:.{0,100}\s*+$",
     re.I,
 )
 _RETOLD = re.compile(
-    r"\b(?:customer|user|client|requester|reporter)s?(?: \w{1,12}){0,2}? "
-    r"(?:report|sa[yi]|state|wr[io]te|describ|mention|ask|complain|experienc|contact)"
-    r"|\b(?:original (?:message|request|report)|reported (?:issue|problem|that))",
-    re.I,
+    r"\b(?:customer|user|client|requester|reporter|caller|cx)s?(?: \w{1,12}){0,2}? "
+    r"(?:report|sa[yi]|stat[ei]|wr[io]te|describ|mention|ask|complain|experienc|contact"
+    r"|call|reached|having|want)"
+    r"|\b(?:original (?:message|request|report)|reported (?:issue|problem|that)"
+    r"|(?:per|according to) the (?:customer|user|client|requester|reporter))"
 )
+_CLAUSE_END = re.compile(r"(?<=; )|(?<=: )(?<![Cc]ause: )(?<![Ff]ix: )(?<!ion: )|(?<= -> )|(?<= [-–—→] )")
+_QUESTION = re.compile(r"(?:who|what|when|where|which|why|how)\b[^\n.]{0,200}+$", re.I)
+_NAME_OR_NUMBER = re.compile(r"(?<=[a-z,] )(?:[A-Z][a-z]++|\d[\d.,]*+\b)")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class _Suspect:
     """A truth that has enough in common with its input for a closer look."""
 
     text: str
     asked: str
-    """The input, in lower case."""
-    known: Set[str]
-    """The input's key terms."""
+    new: tuple[str, ...]
     shared: int
-    new: Set[str]
+    known: int
+    """How many key terms the input has."""
 
 
 def find_echoes(pairs: Iterable[tuple[str, str]]) -> list[bool]:
@@ -50,7 +64,7 @@ def find_echoes(pairs: Iterable[tuple[str, str]]) -> list[bool]:
     looks = [_first_look(*pair) for pair in pairs]
     suspects = [look for look in looks if isinstance(look, _Suspect)]
     added = Counter(term for suspect in suspects for term in suspect.new)
-    wrapping = {term for term, count in added.items() if count >= max(8, len(suspects) / 20)}
+    wrapping = {term for term, count in added.items() if count >= max(8, len(suspects) / 40)}
     return [
         _is_mostly_input(look, wrapping) and not _adds(look, wrapping) if isinstance(look, _Suspect) else look
         for look in looks
@@ -58,49 +72,99 @@ def find_echoes(pairs: Iterable[tuple[str, str]]) -> list[bool]:
 
 
 def _first_look(asked: str, truth: str) -> bool | _Suspect:
-    said = words(truth)
-    copies = (text for text in (asked, asked.partition("\n")[0]) if len(text) <= 2 * len(truth))
-    if said and said in map(words, copies):
+    truth = unsigned(truth)
+    said, known = key_terms(truth) - MANNERS, key_terms(asked) - MANNERS
+    if said - known <= BOILERPLATE and _is_copy(asked, truth, said - BOILERPLATE):
         return True
+    if _is_short(truth) and not _is_retold(truth):
+        return False
+    if len(said - known) > len(known) + _MOST_WRAPPING_TERMS:
+        return False
+    shared = len(said & known)
+    if shared < min(_SHARED_TERMS, max(1, len(known) / 2)) and not _passes_on(truth, known):
+        return False
+    return _Suspect(truth, asked, tuple(substance(truth) - known - _NO_NEWS), shared, len(known))
+
+
+def _passes_on(truth: str, known: Set[str]) -> bool:
+    """Whether a truth with few of the input's words says that it retells it, and is no bare notice."""
+    if _RETOLD.search(truth.lower()):
+        return not substance(truth) <= DESK_TALK
+    return announces_closing(truth) and not substance(truth).isdisjoint(known)
+
+
+def _is_copy(asked: str, truth: str, said: Set[str]) -> bool:
+    """Whether it is the input, its title or its message, which even a short truth can be."""
+    title, _, message = asked.partition("\n")
+    if said:
+        return any(said == key_terms(part) - BOILERPLATE for part in (title, message, asked))
+    return bool(words(truth)) and words(truth) in (words(title), words(asked))
+
+
+def _is_short(text: str) -> bool:
     # A path or an identifier is one word here, though it has several terms.
-    length = len(truth.split(maxsplit=_SHORT_ANSWER_WORDS)) if truth.isascii() else len(said)
-    is_retold = _is_retold(truth)
-    if length <= _SHORT_ANSWER_WORDS and not is_retold:
-        return False
-    known = key_terms(asked) - BOILERPLATE
-    enough = min(_SHARED_TERMS, max(1, len(known) / 2))
-    if not is_retold and len(known & key_terms(truth)) < enough:
-        return False
-    terms = substance(truth)
-    shared = len(terms & known)
-    if shared >= (1 if is_retold else enough) or (terms and _RETOLD.search(truth)):
-        return _Suspect(truth, asked.lower(), known, shared, terms - known)
-    return False
+    length = len(text.split(maxsplit=_SHORT_ANSWER_WORDS) if text.isascii() else words(text))
+    return length <= _SHORT_ANSWER_WORDS
 
 
 def _is_retold(text: str) -> bool:
     """Whether the text says that it only passes on the request, and so is free to reword it."""
-    return bool(_RETOLD.search(text) or CLOSING_NOTICE.search(text))
+    return bool(_RETOLD.search(text.lower())) or announces_closing(text)
 
 
 def _is_mostly_input(suspect: _Suspect, wrapping: Set[str]) -> bool:
-    new = len(suspect.new - wrapping)
-    covers_it = suspect.shared >= 0.4 * len(suspect.known)
-    return new <= suspect.shared / 3 or (covers_it and new <= suspect.shared + 1) or _is_retold(suspect.text)
+    """A long input holds most of any reply's words, so an echo must also cover it, or quote from it."""
+    new = sum(term not in wrapping for term in suspect.new)
+    if _is_retold(suspect.text) or (suspect.shared >= suspect.known / 3 and new <= suspect.shared):
+        return True
+    if new > suspect.shared / 3:
+        return False
+    title = key_terms(suspect.asked.partition("\n")[0]) - BOILERPLATE
+    covers_title = len(title & key_terms(suspect.text)) > len(title) * 2 / 3
+    return covers_title or len(_triples(suspect.text) & _triples(suspect.asked)) >= _QUOTED_TRIPLES
+
+
+def _triples(text: str) -> set[tuple[str, ...]]:
+    found = words(text)
+    return set(zip(found, found[1:], found[2:], strict=False))
+
+
+def _clauses(text: str) -> Iterator[tuple[str, bool]]:
+    """Each sentence and clause outside a form's fields, and whether it retells the request."""
+    for sentence in sentences(text):
+        if not _FORM_FIELD.match(sentence):
+            is_retold = _is_retold(sentence)
+            yield from ((clause, is_retold) for clause in {sentence, *_CLAUSE_END.split(sentence)})
 
 
 def _adds(suspect: _Suspect, wrapping: Set[str]) -> bool:
-    is_auto_closed = bool(CLOSING_NOTICE.search(suspect.text))
-    unexplained = 0
-    for sentence in sentences(suspect.text):
-        terms = substance(sentence)
-        new, shared = terms - suspect.known, len(terms & suspect.known)
-        is_retold = _is_retold(sentence)
-        # A cue that the input has too is the customer's own guess.
-        cues = [cue for cue in finding_cues(sentence) if cue.lower() not in suspect.asked]
-        if cues and len(new) > (shared + 2 if is_retold else 0):
+    """Whether some clause names a cause, brings a name of its own, or is more than a rewording."""
+    known, news = key_terms(suspect.asked), frozenset(suspect.new)
+    for clause, is_retold in _clauses(suspect.text):
+        terms = key_terms(clause)
+        new, shared = terms & news, len(terms & known - MANNERS)
+        own, desk_talk = new - wrapping, len(terms & DESK_TALK - known)
+        is_plain_statement = shared > 1 and desk_talk < 2 and not is_retold
+        if is_plain_statement and _answers(clause, suspect.asked, terms - known - BOILERPLATE):
             return True
-        rewording = 2 * shared + 4 if is_retold or is_auto_closed else shared + 1
-        if len(new - wrapping) > rewording and not _FORM_FIELD.match(sentence):
-            unexplained += len(new - wrapping)
-    return unexplained >= 3
+        if not new or (not own and len(new) < desk_talk):
+            continue
+        if len(new) > (shared / 2 + 1 if is_retold else 0) and _names_a_cause(clause, suspect.asked):
+            return True
+        if not clause.isupper() and own & specifics(clause):
+            return True
+        if len(own) > (shared + 3 if is_retold else max(1, 0.75 * shared)):
+            return True
+    return False
+
+
+def _answers(clause: str, asked: str, new: Set[str]) -> bool:
+    """An answer in a full sentence repeats its question around one word, name or number."""
+    if _QUESTION.match(asked):
+        return bool(new)
+    return not new.isdisjoint(key_terms(" ".join(_NAME_OR_NUMBER.findall(clause))))
+
+
+def _names_a_cause(clause: str, asked: str) -> bool:
+    """A cue that the input has too is the customer's own guess."""
+    return any(cue.lower() not in asked.lower() for cue in finding_cues(clause))

@@ -37,11 +37,6 @@ class Labels:
     labels: tuple[LabelledAnswer, ...]
     notes: tuple[str, ...]
 
-    @property
-    def two_valued(self) -> bool:
-        """Only accepted or not: a judge's `partial` then has no label of its own to agree with."""
-        return all(label.grade in ("correct", "wrong") for label in self.labels)
-
 
 def read_grade(text: str) -> Grade:
     """One of the four grades, or its weight, or yes or no. Raises `ValueError` for anything else."""

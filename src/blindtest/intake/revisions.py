@@ -65,7 +65,7 @@ def read_truths(
     truths |= {entry.id: entry.truth() for entry in rewritten if entry.answers}
 
     changes = [(previous[case], truth) for case, truth in truths.items() if truth != previous[case]]
-    notes += [*masker.notes(), _summary(changes, len(truths))]
+    notes += [*masker.notes(), *masker.lapses(inputs.values()), _summary(changes, len(truths))]
     notes += filter(None, [few_strong(truths.values())])
     return Revision(tuple(truths.values()), tuple(notes), len(changes))
 

@@ -141,9 +141,10 @@ def _overlap(first: Column, second: Column) -> bool:
 
 
 def missing(source: Source, part: str) -> InputError:
+    nested = " A nested field is named by its path, as in fields.summary." if source.table.is_json else ""
     return InputError(
         f"{source.table.name}: no column is plainly the {part}. Name it with --{part}; "
-        f"the columns are {some(dict.fromkeys(source.table.columns), 12)}."
+        f"the columns are {some(dict.fromkeys(source.table.columns), 12)}.{nested}"
     )
 
 

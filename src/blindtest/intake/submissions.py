@@ -10,6 +10,7 @@ from typing import Any
 from blindtest.errors import InputError
 from blindtest.intake.joining import Roster, join
 from blindtest.intake.labels import read_grade
+from blindtest.intake.layout import present
 from blindtest.intake.peer_logs import PeerLog, read_peer_log
 from blindtest.intake.trec_runs import is_trec_run, read_trec_run
 from blindtest.records.answers import Answer, Hit, Prediction, Usage
@@ -70,7 +71,7 @@ def read_answers(
     else:
         raise InputError(f"{source.name}: --select is only for the logs of Inspect and promptfoo.")
     ids = _id_column(table, id_column)
-    if answers_optional and not answer_column and not table.find("answer"):
+    if not answer_column and not table.find("answer") and (answers_optional or _all_decline(table)):
         answers = None
     else:
         answers = table.column(answer_column or "answer", "--answer")
@@ -117,6 +118,17 @@ def read_rulings(
 
 def _id_column(table: Table, name: str | None) -> Column:
     return table.column(name, "--id") if name else table.find(*_ID_COLUMNS) or table.column("case", "--id")
+
+
+def _all_decline(table: Table) -> bool:
+    """Whether every row abstains or escalates, and so needs no answer."""
+    flags = present(table, "abstain", "escalate")
+    try:
+        return bool(flags) and all(
+            any(read_flag(text) for flag in flags for text in flag.texts(row)) for row in table.rows
+        )
+    except ValueError:
+        return False
 
 
 def _from_trec_run(source: Source, roster: Roster) -> Submission:

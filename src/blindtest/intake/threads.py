@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from blindtest.intake.phrases import CLOSING_NOTICE, is_courtesy, sentences, substance
+from blindtest.intake.phrases import announces_closing, is_courtesy, is_finding, sentences, unsigned
 
 _BOT_NAME = re.compile(
-    r"\[bot\]$|(?:^|[\s_-])(?:bot|ci|qa|automation)$|^(?:github-actions|stale|codecov|dependabot|renovate"
-    r"|jenkins|hudson|githubbot|system|automation for jira)\b",
+    r"\[bot\]$|(?:^|[\s_-])(?:(?:ro)?bot|ci|qa|automation)$|^(?:github-actions|stale|codecov|dependabot|renovate"
+    r"|jenkins|hudson|githubbot|system|automation for jira)\b"
+    # `gh` leaves the "[bot]" off an app's name.
+    r"|^(?:linear|netlify|vercel|dosubot|coderabbitai|mergify|sonarcloud|sentry-io|changeset-bot|lock)$",
     re.I,
 )
 _BOT_TEXT = re.compile(
@@ -19,9 +21,10 @@ _BOT_TEXT = re.compile(
 )
 _REPLY_STARTS = re.compile(
     r"^(?:On .{5,200}\n?.{0,200}wrote:|-{2,20} ?Original(?: Message)? ?-{2,20}"
-    r"|From: .{1,200}\n(?:Sent|Date): .*|-- |(?i:(?:best|kind|warm) regards|regards|sincerely),?)[ \t]*+$",
+    r"|From: .{1,200}\n(?:Sent|Date): .*)[ \t]*+$",
     re.M,
 )
+_HIDDEN = re.compile(r"<!--(?:[^-]|-(?!->)){0,2000}+-->")
 _QUOTED_LINE = re.compile(r"\s{0,8}(?:>|&gt;|bq\. )")
 _FENCE = re.compile(r"(```|\{code(?::[^{}\n]{0,80})?\}|\{noformat\})")
 
@@ -50,11 +53,11 @@ def read_thread(comments: Iterable[Comment]) -> Thread:
     ends_in_notice = False
     for comment in comments:
         text = _own_words(comment.text)
-        is_notice = bool(CLOSING_NOTICE.search(text))
+        is_notice = announces_closing(text)
         ends_in_notice |= is_notice
         if not text or comment.is_bot or _BOT_NAME.search(comment.author) or _BOT_TEXT.search(text):
             continue
-        if len(substance(kept := _without_filler(text))) > 1:
+        if is_finding(kept := _without_filler(text)):
             findings.append(kept)
             ends_in_notice = is_notice
         elif not is_notice:
@@ -69,6 +72,7 @@ def _parts(text: str) -> Iterable[tuple[str, bool]]:
 
 def _own_words(text: str) -> str:
     """Without the e-mail that it replies to, its signature, and what it quotes."""
+    text = unsigned(text)
     if reply := _REPLY_STARTS.search(text):
         text = text[: reply.start()]
     if text.count("{quote}") % 2 == 0:
@@ -77,7 +81,8 @@ def _own_words(text: str) -> str:
 
 
 def _unquoted(prose: str) -> str:
-    return "".join(line for line in prose.splitlines(keepends=True) if not _QUOTED_LINE.match(line))
+    lines = _HIDDEN.sub("", prose).splitlines(keepends=True)
+    return "".join(line for line in lines if not _QUOTED_LINE.match(line))
 
 
 def _without_filler(text: str) -> str:

@@ -10,21 +10,27 @@ _KEY = re.compile(rf"(?<![A-Za-z0-9])({_PROJECT})-\d{{1,8}}+(?![A-Za-z0-9])")
 _BROWSED = re.compile(rf"/browse/({_PROJECT})-\d")
 _HASH = re.compile(r"#\d{1,8}+(?![\w-]|\.\d)")
 _NAMED = re.compile(
-    r"\b((?i:ticket|issue|pull request|merge request|bug)(?i: (?:no\.?|number|id))?:? (?=\d\d)|PR[ -]?|MR !?)"
+    r"\b((?i:ticket|issue|pull request|merge request|bug)(?i: (?:no\.?|number|id))?:? (?=\d\d)|PR[ -]?|MR !?"
+    r"|(?i:case(?: no\.?| number| id)?:? )(?=\d{5})|(?:INC|RITM)(?=\d{7}))"
     r"\d{1,10}+(?![\w%-]|[.,:/]\d| (?:times|days|hours|minutes|seconds)\b)"
 )
-_NAMED_HINTS = ("icket", "ssue", "equest", "ug ", "ug:", "PR", "MR", "TICKET", "ISSUE", "BUG")
+_NAMED_HINTS = (
+    *("icket", "ssue", "equest", "ug ", "ug:", "ase ", "ase:"),
+    *("TICKET", "ISSUE", "BUG", "CASE", "PR", "MR", "INC", "RITM"),
+)
+_USUAL_PROJECTS = {"BUG", "CASE", "ENG", "GH", "INC", "ISSUE", "JIRA", "PROJ", "SUP", "TICKET", "TKT", "ZD"}
 
 _TICKET_CUE = re.compile(
     r"\b(?:ticket|issue|jira|bug|pr|case|see|see also|ref|dup(?:e|licate)? of|duplicates|fixes|closes"
-    r"|(?:fixed|tracked|introduced|reported) (?:by|in|as)|related to|blocked by|follow-?up (?:to|of|on))"
+    r"|(?:fixed|tracked|introduced|reported) (?:by|in|as)|related to|blocked by|follow-?up (?:to|of|on)"
+    r"|same as|similar to|part of|refs|resolves|cf\.?|per)"
     r"[ :#(\[]{1,3}$",
     re.I,
 )
 _CODES = re.compile(r"CVE|CWE|ORA|TNS|PLS|E|ERR\w*|\w+ERR(?:OR)?|SQL\w*|HTTP|UTF|SHA|AES|ISO|RFC|PEP|TLS|GPT")
 _COUNTED = re.compile(
     r"(?:\b(?:error|errno|code|line|row|column|step|attempt|retry|try|thread|worker|frame|build|version|item"
-    r"|option|node|task|stage|rank|gpu|cpu|core|argument|parameter|smp)\W{0,2}"
+    r"|option|node|task|stage|rank|gpu|cpu|core|argument|parameter|smp|order|invoice|rule|room)\W{0,2}"
     r"|(?:color|background|fill|stroke)\W{1,3}|[\w&#\"'=])$",
     re.I,
 )
@@ -46,7 +52,7 @@ def redact_tickets(text: str, projects: Collection[str] = ()) -> tuple[str, int]
 
     def key(match: re.Match[str]) -> str:
         is_cued = _TICKET_CUE.search(_before(match)) and not _CODES.fullmatch(match[1])
-        return REDACTED if match[1] in projects or is_cued else match[0]
+        return REDACTED if match[1] in projects or match[1] in _USUAL_PROJECTS or is_cued else match[0]
 
     already = text.count(REDACTED)
     if "-" in text:
@@ -68,7 +74,7 @@ def _is_ticket(number: re.Match[str]) -> bool:
     if _REPOSITORY.search(before):
         return True
     # With nothing to say otherwise, #2 is the second of something.
-    is_ordinal = len(number[0]) == 2 and not _TICKET_CUE.search(before)
+    is_ordinal = len(number[0]) == 2 and not _TICKET_CUE.search(before) and not before.endswith("(")
     is_frame = _FRAME.match(number.string, number.end())
     return not (is_ordinal or is_frame or number[0].startswith("#0") or _COUNTED.search(before))
 

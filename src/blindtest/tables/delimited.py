@@ -17,6 +17,8 @@ _DELIMITERS = {",": "comma", "\t": "tab", ";": "semicolon", "|": "bar"}
 _EXCEL_HINT = re.compile(r'"?sep=([^\w"\n ])"?[,;\t]*\n', re.IGNORECASE)
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _SAMPLE = 1_000_000
+_NEVER_FILLED = "Roadmaps"
+"""Some of Linear's exports end their header with this name, and have no cell for it in any row."""
 
 
 def read_delimited(name: str, text: str, expect: Sequence[str]) -> Table:
@@ -97,6 +99,7 @@ def _first_ragged(grid: grids.Grid, body: range) -> int | None:
         return None
     # Some programs end the header, or every row but the header, with a delimiter.
     rows, named = [grid[at] for at in body[1:] if grids.is_filled(grid[at])], grids.extent(header)
+    named -= header[-1] == _NEVER_FILLED and len(rows[0]) < len(header)
     if all(grids.extent(cells) <= named <= len(cells) == len(rows[0]) for cells in rows):
         return None
     return uneven[0]

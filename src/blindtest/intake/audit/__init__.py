@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from blindtest.intake.audit.duplicates import Duplicate, find_duplicates
 from blindtest.intake.audit.leaks import Leak, find_leaks, unjustified
 from blindtest.intake.audit.predictors import Predictor, find_predictors
-from blindtest.intake.cohort import label_counts
+from blindtest.intake.cohort import shared_labels, shown_counts
 from blindtest.intake.quality import count_qualities, few_strong
 from blindtest.intake.split import lopsided
 from blindtest.records.base import Result
@@ -96,15 +96,17 @@ def _sides(cases: Sequence[Case]) -> dict[str, list[Case]]:
 
 
 def _balance(cases: Sequence[Case], truths: Mapping[str, Truth]) -> Balance:
+    shown = shared_labels(truths)
+
     def by_split(group: Sequence[Case]) -> dict[str, dict[str, int]]:
-        return {split: label_counts(side, truths) for split, side in _sides(group).items() if side}
+        return {split: shown_counts(side, truths, shown) for split, side in _sides(group).items() if side}
 
     tagged: defaultdict[str, list[Case]] = defaultdict(list)
     for case in cases:
         for tag in case.tags:
             tagged[tag].append(case)
     tags = {tag: by_split(tagged[tag]) for tag in sorted(tagged)}
-    return Balance(label_counts(cases, truths), by_split(cases), tags)
+    return Balance(shown_counts(cases, truths, shown), by_split(cases), tags)
 
 
 def _on_both_sides(cases: Sequence[Case], field: str) -> tuple[str, ...]:

@@ -19,9 +19,14 @@ OUTCOME_WORDS = (
 )
 OWN_RESOLUTION = "resolution"
 """The term of a leak in which the input holds its own truth. The truth's text is not repeated."""
+EVERY_CASE = "*"
+"""Stands for the case in a justification that holds throughout its dataset."""
+LIKELY = 6
+"""The suspicion from which a finding is more likely a leak than an ordinary use of a word."""
 
 Where = Literal["input", "id"]
 
+_WITHHELD = "(not shown: a holdout case)"
 _EXCERPT = 40
 _USES_WEIGHED = 50
 _SHORTEST_RESOLUTION = 4
@@ -33,7 +38,7 @@ _BRACKET_OPEN = re.compile(r"[\[(【][\w /|,-]{0,20}$")
 _BRACKET_CLOSE = re.compile(r"[\w /|,-]{0,20}[\])】]")
 _STATUS = re.compile(
     r"\b(?:status|state|resolution|verdict|outcome|decision|update|edit|marked(?: as)?|closed as"
-    r"|(?:ticket|issue|request|pr|case) (?:is|was|has been)(?: now)?)\W{1,4}$",
+    r"|(?:ticket|issue|(?:this|pull) request|pr|case) (?:is|was|has been)(?: now)?)\W{1,4}$",
     re.I,
 )
 _TECHNICAL = re.compile(
@@ -65,7 +70,7 @@ def unjustified(
     """How many leaks in these cases, such as a panel's, nobody has justified. `truths` is the dataset's."""
     excused = _folded(justified)
     found = _scan(dataset, cases, truths, outcome_words)
-    return sum((case.id, term) not in excused for case, term, _ in found)
+    return sum(not _is_excused(case, term, excused) for case, term, _ in found)
 
 
 def find_leaks(
@@ -75,20 +80,27 @@ def find_leaks(
     outcome_words: Collection[str],
     justified: Collection[tuple[str, str]],
 ) -> tuple[Leak, ...]:
+    """The most suspicious first, and the justified last. Nothing in them tells a holdout case's truth."""
     excused = _folded(justified)
     leaks = []
     for case, term, where in _scan(dataset, cases, truths, outcome_words):
-        labels = truths[case.id].answers if dataset.task == "verdict" else ()
-        is_own_label = normalise(term) in map(normalise, labels)
-        suspicion, why, excerpt = _weigh(case, term, where, truths[case.id])
-        if is_own_label:
-            suspicion, why = suspicion + 2, f"{why}, and this case's own label"
-        leaks.append(Leak(case.id, term, where, min(suspicion, 10), why, excerpt, (case.id, term) in excused))
+        truth = truths[case.id]
+        suspicion, why, excerpt = _weigh(case, term, where, truth)
+        if case.split == "holdout":
+            if dataset.task != "verdict" and _own_resolution(case, _plain(case.input), truth):
+                excerpt = _WITHHELD
+        elif dataset.task == "verdict" and normalise(term) in map(normalise, truth.answers):
+            suspicion, why = min(suspicion + 2, 10), f"{why}, and its own label"
+        leaks.append(Leak(case.id, term, where, suspicion, why, excerpt, _is_excused(case, term, excused)))
     return tuple(sorted(leaks, key=lambda leak: (leak.justified, -leak.suspicion)))
 
 
 def _folded(justified: Collection[tuple[str, str]]) -> set[tuple[str, str]]:
     return {(case, term.casefold()) for case, term in justified}
+
+
+def _is_excused(case: Case, term: str, excused: Collection[tuple[str, str]]) -> bool:
+    return (case.id, term) in excused or (EVERY_CASE, term) in excused
 
 
 def _plain(text: str) -> bytes:
@@ -144,7 +156,7 @@ def _scan(
     for case in cases:
         plain = _plain(case.input)
         in_input = terms.found_in(case.input, plain)
-        if dataset.task == "diagnosis" and _own_resolution(case, plain, truths[case.id]):
+        if dataset.task != "verdict" and _own_resolution(case, plain, truths[case.id]):
             in_input = list(dict.fromkeys([OWN_RESOLUTION, *in_input]))
         for term in in_input:
             yield case, term, "input"
@@ -154,8 +166,8 @@ def _scan(
 
 
 def _own_resolution(case: Case, plain: bytes, truth: Truth) -> str | None:
-    """The answer that the input holds word for word. An input's own opening is an echo, not a leak."""
-    for answer in truth.answers:
+    """The answer or path that the input holds word for word. Its own opening is an echo, not a leak."""
+    for answer in truth.answers or [each.path for each in truth.targets if not each.path.isdigit()]:
         if not _SHORTEST_RESOLUTION <= len(answer) < len(case.input):
             continue
         if not answer.isascii():
@@ -178,7 +190,15 @@ def _weigh(case: Case, term: str, where: Where, truth: Truth) -> tuple[int, str,
     title_end = len(case.input.partition("\n")[0])
     uses = [(*_weigh_use(match, title_end), _excerpt(match)) for match in islice(matches, _USES_WEIGHED)]
     suspicion, why, excerpt = max(uses, key=lambda use: use[0], default=(2, "an outcome word", ""))
-    return (7, "the input holds its own resolution", excerpt) if resolution else (suspicion, why, excerpt)
+    if not resolution:
+        return suspicion, why, excerpt
+    if truth.quality == "echo" and _opens_message(case, resolution):
+        return 3, "its truth copies the first message", excerpt
+    return 7, "the input holds its own resolution", excerpt
+
+
+def _opens_message(case: Case, resolution: str) -> bool:
+    return normalise(case.input.partition("\n")[2]).startswith(normalise(resolution))
 
 
 def _weigh_use(match: re.Match[str], title_end: int) -> tuple[int, str]:
@@ -186,15 +206,22 @@ def _weigh_use(match: re.Match[str], title_end: int) -> tuple[int, str]:
     after = match.string[match.end() : match.end() + _EXCERPT]
     in_title, is_shouted = match.start() < title_end, match[0].isupper()
     if _BRACKET_OPEN.search(before) and _BRACKET_CLOSE.match(after) and (in_title or before.endswith("[")):
-        return (9 if in_title else 5) + is_shouted, "a tag in the title" if in_title else "a tag in brackets"
+        return (9 + is_shouted, "a tag in the title") if in_title else (5, "a tag in brackets")
     if _STATUS.search(before) or (match.start() == 0 and after.startswith((":", " -"))):
         return 8, "stated as a status"
     if _TECHNICAL.search(before) or after.startswith(("_", "(")):
         return 1, "probably a technical use"
-    if in_title and (is_shouted or match.end() == title_end):
+    if in_title and (is_shouted or match.end() == title_end < len(match.string)):
         return 4 + 2 * is_shouted, "stands out in the title"
     return 2 + is_shouted, "an outcome word"
 
 
 def _excerpt(match: re.Match[str]) -> str:
-    return " ".join(match.string[max(0, match.start() - _EXCERPT) : match.end() + _EXCERPT].split())
+    """The match with a few whole words on either side."""
+    text, start, end = match.string, match.start() - _EXCERPT, match.end() + _EXCERPT
+    before, after = text[max(0, start) : match.start()], text[match.end() : end]
+    if start > 0:
+        before = f"…{before.split(' ', 1)[-1]}"
+    if end < len(text):
+        after = f"{after.rsplit(' ', 1)[0]}…"
+    return " ".join(f"{before}{match[0]}{after}".split())

@@ -9,6 +9,9 @@ from blindtest.tables import Row, Table
 HEADERS: tuple[str, ...] = ("Summary", "Issue key", "Issue id", "Description", "Resolution", "Comment")
 
 _COMMENT = re.compile(r"[^;\n]{0,30}\d:\d\d[^;\n]{0,20};(?P<author>[^;\n]{0,200});(?P<text>.*)", re.DOTALL)
+_AUTOMATION = "557058:f58131cb-b67d-43c7-b30d-6b58d40bd077"
+"""Jira Cloud names authors by account id, and this is "Automation for Jira" on every site."""
+_ENDED = ("done", "closed", "resolved")
 _COMMITTED = re.compile(r"\b(?:committed|pushed|merged) (?:\w{1,12} ){0,2}(?:in)?to\b", re.I)
 
 
@@ -18,6 +21,7 @@ def recognises(table: Table) -> bool:
 
 def layout(table: Table) -> Layout:
     resolution, comments, labels = table.find("Resolution"), table.find("Comment"), table.find("Labels")
+    status = table.find("Status Category", "Status")
 
     def read(row: Row) -> Ticket:
         outcome = "" if cell(resolution, row).casefold() == "unresolved" else cell(resolution, row)
@@ -26,7 +30,8 @@ def layout(table: Table) -> Layout:
         return Ticket(
             resolution=outcome,
             thread=thread,
-            is_open=bool(resolution) and not outcome,
+            # Many workflows end an issue without giving it a resolution.
+            is_open=bool(resolution) and not outcome and cell(status, row).casefold() not in _ENDED,
             labels=tuple(labels.texts(row)) if labels else (),
             has_merged_fix=outcome.casefold() in ("fixed", "done") and any(map(_COMMITTED.search, said)),
         )
@@ -42,5 +47,7 @@ def layout(table: Table) -> Layout:
 
 def _comment(text: str) -> Comment:
     parts = _COMMENT.fullmatch(text)
+    if not parts:
+        return Comment(text)
     # Some versions add three fields on who may see the comment, which are empty as a rule.
-    return Comment(parts["text"].removesuffix(";;;"), parts["author"]) if parts else Comment(text)
+    return Comment(parts["text"].removesuffix(";;;"), parts["author"], parts["author"] == _AUTOMATION)
