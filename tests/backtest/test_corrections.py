@@ -53,3 +53,11 @@ def test_a_retracted_run_stays_unranked_with_its_reason(graded):
     assert (rows["a"]["rank"], rows["a"]["retracted"], rows["ab"]["rank"]) == (None, "It saw the answers.", 1)
     assert "already retracted" in graded.refuses("retract", "a", "--reason", "Again.")
     graded.run("validate")
+
+
+def test_regrading_does_not_bring_a_retracted_attempt_back(graded):
+    graded.run("retract", "a", "--reason", "It saw the answers.")
+    graded.run("new", "judge", "second", "--engine", "label")
+    assert [
+        card["strategy"] for card in graded.json("regrade", "--panel", "tickets", "--judge", "second")["runs"]
+    ] == ["ab"]

@@ -1,5 +1,6 @@
 import json
 import subprocess
+from pathlib import Path
 
 import jsonschema
 
@@ -98,3 +99,13 @@ def test_help_lists_every_command_and_imports_nothing_heavy():
     imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in done.stderr.splitlines()}
     assert "click" in imported
     assert not imported & {"msgspec", "rich", "numpy", "asyncio", "openai", "tantivy"}
+
+
+def test_a_file_is_found_from_here_or_else_from_the_ledger(project, tmp_path):
+    for name in ("../here.csv", "there.csv"):
+        project.write(name, "input,truth\nThe disk is full,storage\n")
+        dataset = Path(name).stem
+        assert (
+            Project(tmp_path).json("-C", "ledger", "import", f"{dataset}.csv", "--dataset", dataset)["cases"]
+            == 1
+        )

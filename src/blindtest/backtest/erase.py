@@ -52,6 +52,7 @@ def erase(store: Store, dataset: str, case: str, reason: str) -> Erased:
         event = store.add_event(Erasure(dataset, case, tuple(rewrites), why=required(reason)))
         for folder in (store.cache, store.state / "journals"):
             shutil.rmtree(folder, ignore_errors=True)
+        (store.root / layout.REPORT).unlink(missing_ok=True)
         regenerate(store)
     files = tuple(rewrite.path for rewrite in rewrites)
     commits = git.ask(store.root, "rev-list", "--all", "--count", "--", f"datasets/{dataset}")

@@ -73,7 +73,7 @@ class Archive:
 
 
 def _require_one_each(path: str, entries: Sequence[Prediction | Graded], panel: StoredPanel) -> None:
-    if tuple(entry.case for entry in entries) != panel.record.cases:
+    if [entry.case for entry in entries] != list(panel.record.cases):
         raise Damaged(
             path, f'does not hold exactly one entry for each case of panel "{panel.id}", in its order.'
         )

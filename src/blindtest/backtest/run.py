@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 
+from blindtest.backtest.board import rebuild
 from blindtest.backtest.calls import RESUME, Budget
 from blindtest.backtest.catalogue import default_judge
 from blindtest.backtest.corpora import locate_corpora
@@ -13,14 +14,16 @@ from blindtest.backtest.options import Options
 from blindtest.backtest.predict import Sitting, sit
 from blindtest.backtest.record import Entry, Group, contamination, recorded_entry
 from blindtest.backtest.warnings import warn_of_leaks, warn_of_shared_model
-from blindtest.errors import Incomplete, InputError
+from blindtest.errors import Incomplete, InputError, some
 from blindtest.ledger import layout
 from blindtest.ledger.datasets import load_panel
 from blindtest.ledger.journal import open_journal
-from blindtest.ledger.runs import attempt_ids, next_attempt_number
+from blindtest.ledger.layout import RunName
+from blindtest.ledger.runs import attempt_ids, next_attempt_number, run_ids
 from blindtest.ledger.store import Store
 from blindtest.records.answers import Answer, Attempt
 from blindtest.records.base import digest
+from blindtest.records.events import Retraction
 
 
 def load_group(store: Store, panel: str, judge: str | None, truth: str | None) -> Group:
@@ -57,14 +60,17 @@ def regrade(store: Store, group: Group, options: Options) -> list[str]:
 
 
 def ungraded(store: Store, group: Group) -> list[Entry]:
-    """The attempts on the panel that have no run under this judge and truth."""
+    """The attempts on the panel that still stand, and have no run under this judge and truth."""
     if not (attempts := attempt_ids(store, panel=group.panel.id)):
         raise InputError(
             f'Panel "{group.panel.id}" has no attempts yet. Use `blindtest run` or `submit` first.'
         )
-    return [
-        recorded_entry(store, id, group) for id in attempts if not store.exists(layout.run(group.run_id(id)))
-    ]
+    retracted = {event.run for event in store.live(Retraction).values()}
+    standing = {RunName.parse(run).attempt for run in run_ids(store) if run not in retracted}
+    waiting = [id for id in attempts if not store.exists(layout.run(group.run_id(id)))]
+    if withdrawn := [id for id in waiting if id not in standing]:
+        store.note(f"Left out, since every run of theirs is retracted: {some(withdrawn)}.")
+    return [recorded_entry(store, id, group) for id in waiting if id in standing]
 
 
 @dataclass
@@ -107,6 +113,8 @@ def _run_wave(
                 journals.append(journal)
             except Incomplete as error:
                 progress.unfinished.append(str(error))
+        if not entries:
+            rebuild(store)  # Recording would do so, and a merge may have left the board stale.
         progress.runs += grade_and_record(store, group, judge, entries, options, progress.budget)
         for journal in journals:
             journal.discard()

@@ -17,7 +17,17 @@ if TYPE_CHECKING:
 
 Command = Callable[..., None]
 
-PATH = click.Path(path_type=Path)
+
+class _Path(click.Path):
+    """A path from the current folder. What exists only under `-C DIR` is taken from there, as git would."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        path = Path(value)
+        inside = ctx.find_root().params["folder"] / path if ctx else path
+        return inside if inside.exists() and not path.exists() else path
+
+
+PATH = _Path()
 
 
 def stack(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:

@@ -25,9 +25,11 @@ def demo(folder: Path | None, as_json: bool) -> None:
 
 @cli.command()
 @click.argument("folder", type=PATH, required=False, metavar="[DIR]")
-def init(folder: Path | None) -> None:
+@json_option
+def init(folder: Path | None, as_json: bool) -> None:
     """Start a ledger, with the default judges and a CI workflow."""
     from blindtest.api import Ledger
 
     ledger = Ledger.init(folder or start_folder(), watcher=watcher())
-    emit(None, False, [f"Started a ledger in {ledger.root}. Next: blindtest import FILE --dataset ID"])
+    started = f"Started a ledger in {ledger.root}. Next: blindtest import FILE --dataset ID"
+    emit({"path": str(ledger.root)}, as_json, [started])

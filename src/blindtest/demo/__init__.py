@@ -10,10 +10,12 @@ from blindtest.backtest.start import init
 from blindtest.backtest.validation.findings import Validation
 from blindtest.errors import InputError
 from blindtest.ledger import layout
+from blindtest.ledger.store import open_store
 from blindtest.records.scores import Leaderboard
 from blindtest.report.boards import board_blocks
 from blindtest.report.checks import validation_blocks
 from blindtest.report.document import Block, Verbatim
+from blindtest.report.html import write_report
 
 PANEL = "tickets"
 DESCRIPTION = "Model-written PostgreSQL support tickets from the blindtest demo. None is real."
@@ -32,6 +34,7 @@ class Demo:
     folder: Path
     board: Leaderboard
     validation: Validation
+    report: Path
 
 
 class _Quiet(Watcher):
@@ -72,7 +75,7 @@ def build(folder: Path) -> Demo:
             _HERE / "data" / "findings.csv", dataset=PANEL, version="r2", id="id", truth="finding"
         )
     ledger.regrade(panel=PANEL, truth="r2")
-    return Demo(folder, ledger.board(), ledger.validate())
+    return Demo(folder, ledger.board(), ledger.validate(), write_report(open_store(folder, _Quiet())))
 
 
 def demo_blocks(demo: Demo) -> Iterator[Block]:
@@ -92,6 +95,7 @@ def demo_blocks(demo: Demo) -> Iterator[Block]:
     )
     command = f"blindtest -C {shlex.quote(str(demo.folder))}"
     yield Verbatim("What to try next:", "\n".join(f"{command} {step}" for step in steps))
+    yield f"The report, to open in a browser: {demo.report}"
 
 
 def _open(folder: Path) -> Ledger:

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 CONFIG = "blindtest.toml"
 LOCAL_CONFIG = "blindtest.local.toml"
 STATE = ".blindtest"
+REPORT = "report.html"
 BOARD_JSON = "scoreboard/leaderboard.json"
 BOARD_MARKDOWN = "scoreboard/leaderboard.md"
 

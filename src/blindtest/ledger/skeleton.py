@@ -92,7 +92,7 @@ def write_settings(files: Files) -> None:
         "# blindtest: these belong to one machine.",
         f"/{layout.STATE}/",
         f"/{layout.LOCAL_CONFIG}",
-        "/report.html",
+        f"/{layout.REPORT}",
         *(
             f"/{folder}/**/{name}"
             for folder in layout.FOLDER_OF.values()

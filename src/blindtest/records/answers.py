@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterable
-from typing import Annotated, Literal, TypeVar
+from functools import lru_cache
+from typing import Annotated, Literal
 
 from msgspec import Meta
 from msgspec.structs import astuple
@@ -15,7 +16,7 @@ BLINDING_LEVELS: tuple[Blinding, ...] = ("enforced", "networked", "unenforced", 
 
 FailureKind = Literal["timeout", "auth", "quota", "invalid_response", "provider_error", "crash"]
 
-_Number = TypeVar("_Number", int, float)
+_answer_key = lru_cache(1024)(digest)  # A verdict run gives the same few labels over and over.
 
 
 class Question(Record, gc=False):
@@ -73,7 +74,7 @@ class Answer(Record, tag="answer", gc=False):
     @property
     def key(self) -> str:
         """Equal for equal answers. Grades and overrides are filed under it."""
-        return digest(self.answer, self.abstain, self.escalate)
+        return _answer_key(self.answer, self.abstain, self.escalate)
 
 
 class Failure(Record, tag="failure"):
@@ -145,8 +146,10 @@ def weakest(levels: Iterable[Blinding]) -> Blinding:
 def total(usages: Iterable[Usage]) -> Usage:
     """Add up exactly. A figure that no part measured stays None."""
     parts = list(usages)
-    seconds, cost = _measured(u.seconds for u in parts), _measured(u.cost for u in parts)
-    sent, received = _measured(u.input_tokens for u in parts), _measured(u.output_tokens for u in parts)
+    seconds = [part.seconds for part in parts if part.seconds is not None]
+    sent = [part.input_tokens for part in parts if part.input_tokens is not None]
+    received = [part.output_tokens for part in parts if part.output_tokens is not None]
+    cost = [part.cost for part in parts if part.cost is not None]
     return Usage(
         seconds=round(math.fsum(seconds), 6) if seconds else None,
         input_tokens=sum(sent) if sent else None,
@@ -158,7 +161,3 @@ def total(usages: Iterable[Usage]) -> Usage:
 def total_navigation(walks: Iterable[Navigation | None]) -> Navigation | None:
     taken = [astuple(walk) for walk in walks if walk]
     return Navigation(*map(sum, zip(*taken, strict=True))) if taken else None
-
-
-def _measured(values: Iterable[_Number | None]) -> list[_Number]:
-    return [value for value in values if value is not None]

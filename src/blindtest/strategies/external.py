@@ -2,12 +2,16 @@
 
 from blindtest.errors import InputError
 from blindtest.records.answers import Answer, Question
+from blindtest.records.base import Task
 from blindtest.runtime.engine import Engine, Settings
 from blindtest.runtime.work import Work
 
 
 class ExternalSettings(Settings, kw_only=True):
     deterministic: bool = False
+
+    def scaffold(self, task: Task) -> dict[str, str]:
+        return {"prompt.md": "Answer each case from what it says and from what you know.\n"}
 
 
 class ExternalEngine(Engine[ExternalSettings, Question, Answer]):

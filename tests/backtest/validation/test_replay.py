@@ -46,3 +46,12 @@ def test_an_enforced_attempt_that_evades_replay_fails_only_where_replay_is_requi
         files(recorded.json("validate", "--base", "main", "--require-replay", code=1)["problems"]) == evaders
     )
     recorded.run("validate", "--base", recorded.commit(), "--require-replay")
+
+
+def test_a_contamination_stamp_that_was_taken_off_fails_by_replay(recorded):
+    recorded.python("crib", "def predict(case):\n    return 'login'\n")
+    recorded.write("strategies/crib/notes.txt", "\n".join(row["text"] for row in tickets()))
+    recorded.run("run", "crib", "--panel", "tickets")
+    path = "runs/crib__tickets__1__label-v1__r1/run.json"
+    forge(recorded, path, lambda run: run.pop("contamination"))
+    assert files(recorded.json("validate", "--base", "main", "--replay", code=1)["problems"]) == [path]

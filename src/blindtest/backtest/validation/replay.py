@@ -6,6 +6,7 @@ from tempfile import TemporaryDirectory
 
 import msgspec
 
+from blindtest.backtest.contamination import find_contamination
 from blindtest.backtest.engines import check, open_engine
 from blindtest.backtest.evidence import Archive
 from blindtest.backtest.grade import grade
@@ -17,9 +18,12 @@ from blindtest.backtest.validation.trust import why_attempt_is_trusted, why_run_
 from blindtest.errors import Incomplete, InputError, some
 from blindtest.ledger import layout
 from blindtest.ledger.files import Damaged
+from blindtest.ledger.folders import load_folder
 from blindtest.ledger.store import Store
 from blindtest.records.answers import BLINDING_LEVELS, Answer, Attempt, Failure, Predictions
-from blindtest.records.runs import Ruling, Run
+from blindtest.records.runs import Ruling
+from blindtest.scoring.evidence import Evidence
+from blindtest.version import __version__
 
 
 def check_replay(
@@ -45,10 +49,10 @@ def check_replay(
                     fix = "Make it reproducible here, or withdraw it from the change."
                     raise Damaged(path, f"is stamped enforced, and was not reproduced. {obstacle}", fix)
         for id in runs:
-            with findings.about(path := layout.run(id)):
-                obstacle = why_run_is_trusted(store, store.read(path, Run)) or _replay_run(
-                    archive, id, options
-                )
+            with findings.about(layout.run(id)):
+                evidence = archive.evidence(id)
+                _require_stamped(store, evidence)
+                obstacle = why_run_is_trusted(store, evidence.run) or _replay_run(archive, evidence, options)
                 _conclude(findings, layout.grades(id), obstacle)
 
 
@@ -106,8 +110,24 @@ def _same(recorded: Answer | Failure, again: Answer) -> bool:
     return close and recorded == msgspec.structs.replace(again, confidence=recorded.confidence)
 
 
-def _replay_run(archive: Archive, id: str, options: Options) -> str | None:
-    store, evidence = archive.store, archive.evidence(id)
+def _require_stamped(store: Store, evidence: Evidence) -> None:
+    """Only the release that recorded a run can know what its contamination check would have found."""
+    if evidence.run.tool != __version__:
+        return
+    files = {
+        name: file.data
+        for name, file in load_folder(store, "strategy", evidence.attempt.strategy).files.items()
+    }
+    found = find_contamination(files, evidence.cases, evidence.truths, evidence.dataset.task)
+    if hidden := {finding.file for finding in found} - {
+        finding.file for finding in evidence.run.contamination
+    }:
+        problem = f"does not say that the strategy holds the panel's own text, in {some(sorted(hidden))}."
+        raise Damaged(layout.run(evidence.run.id), problem, "Record the run with `blindtest run`.")
+
+
+def _replay_run(archive: Archive, evidence: Evidence, options: Options) -> str | None:
+    store, id = archive.store, evidence.run.id
     panel = archive.panel(evidence.panel.id)
     queue = Queue(panel, evidence.run.truth)
     sheets = {layout.grades(id): (evidence.grades, queue.add_predictions(evidence.predictions))}

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from blindtest.backtest.engines import Checked, check
+from blindtest.backtest.engines import check
 from blindtest.backtest.validation.findings import Findings, Remark
 from blindtest.errors import InputError
 from blindtest.ledger import layout
@@ -20,8 +20,8 @@ def list_trust(
             attempt = store.read(path, Attempt)
             if reason := why_attempt_is_trusted(store, attempt):
                 findings.on_trust.append(Remark(path, reason))
-            elif attempt.blinding == "unenforced":
-                findings.on_trust.append(Remark(path, "It is unenforced: the strategy ran with no sandbox."))
+            elif attempt.blinding != "enforced":
+                findings.on_trust.append(Remark(path, f"It is {attempt.blinding}, and not enforced."))
     for id in runs:
         with findings.about(path := layout.run(id)):
             if reason := why_run_is_trusted(store, store.read(path, Run)):
@@ -50,7 +50,7 @@ def why_run_is_trusted(store: Store, run: Run) -> str | None:
 
 def _unrepeatable(store: Store, role: layout.Role, id: str) -> str | None:
     try:
-        checked: Checked = check(store, role, id)
+        checked = check(store, role, id)
     except InputError as error:
         return f"It cannot be replayed here: {error}"
     if checked.external:
