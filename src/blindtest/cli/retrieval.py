@@ -93,11 +93,13 @@ def check(
     It exits 1 when a gate fails, or could not run.
     """
     from blindtest.errors import CheckFailed
+    from blindtest.report.destination import prepare
     from blindtest.report.parity import parity_blocks, write_junit
     from blindtest.studies.parity.check import check_parity
 
-    gates = _take_gates(flags)
-    result = check_parity(store(), strategy, panel, options, gates, **flags)
+    opened, gates = store(), _take_gates(flags)
+    junit = junit and prepare(opened, junit, (".xml",))
+    result = check_parity(opened, strategy, panel, options, gates, **flags)
     emit(result, as_json, parity_blocks(result))
     if junit:
         write_junit(result, junit)

@@ -80,7 +80,6 @@ def write_junit(parity: Parity, path: Path) -> None:
     root = Element("testsuites", {total: suite.attrib[total] for total in ("tests", "failures", "errors")})
     root.append(suite)
     ElementTree.indent(root)
-    path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(ElementTree.tostring(root, encoding="utf-8", xml_declaration=True) + b"\n")
 
 

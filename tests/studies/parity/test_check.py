@@ -97,6 +97,7 @@ def test_a_gate_that_could_not_run_has_failed(project):
 def test_bad_usage_is_not_a_failed_gate(routing):
     fixture(routing, "new", numbered(routing))
     assert "0.9 or as 90%" in routing.refuses(*CHECK, "--isolated", "90")
+    assert "not replaced" in routing.refuses(*CHECK, "--junit", "blindtest.toml")
     assert "is for verdict" in routing.refuses(*CHECK[:-1], "tickets")
     assert 'Did you mean "new"' in routing.refuses("parity", "baseline", "neww", "--panel", "docs")
 
