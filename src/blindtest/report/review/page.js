@@ -68,10 +68,11 @@ function showCard(view) {
   }
   const truths = view.truth.map((text) => Object.assign(document.createElement("div"), { className: "text", textContent: text }));
   byId("truth").replaceChildren(...truths);
+  byId("several").hidden = truths.length < 2;
   byId("quality").textContent = QUALITIES[view.quality] ?? "";
   for (const field of fields(TEXT_FIELDS)) field.value = view.choice?.[field.id] ?? "";
   for (const box of fields(CHECKBOXES)) box.checked = view.choice?.[box.id] ?? false;
-  for (const scrolled of document.querySelectorAll("main, #card section > div")) scrolled.scrollTop = 0;
+  for (const scrolled of document.querySelectorAll("main, #input")) scrolled.scrollTop = 0;
   pick(view.choice?.value ?? null);
 }
 
@@ -100,7 +101,7 @@ async function choose(value) {
     return say("Say why in the note, then press Enter.", true);
   }
   const choice = { value };
-  for (const field of fields(TEXT_FIELDS)) choice[field.id] = field.value.toWellFormed();
+  for (const field of fields(TEXT_FIELDS)) choice[field.id] = field.value;
   for (const box of fields(CHECKBOXES)) choice[box.id] = box.checked;
   say("Saving…");
   await ask("POST", `/cards/${at}`, choice);
@@ -153,7 +154,7 @@ async function start() {
   byId("form").onsubmit = (event) => event.preventDefault();
   document.onkeydown = onKey;
   await show(nextWaiting(0));
-  say("Each choice is saved at once.");
+  say("Stop when you like.");
 }
 
 step(start);

@@ -9,7 +9,7 @@ from blindtest.errors import InputError
 from blindtest.ledger import atomic
 from blindtest.ledger.store import Store
 from blindtest.report.destination import prepare
-from blindtest.report.export import _cell as cell
+from blindtest.report.export import cell, encoded
 from blindtest.report.review.desks import BlindDesk
 from blindtest.text import printable
 
@@ -32,5 +32,5 @@ def write_sheet(desk: BlindDesk, target: Path) -> int:
         truth = card.truth[0] if len(card.truth) == 1 else json.dumps(card.truth, ensure_ascii=False)
         texts = (card.id, card.input, truth, card.quality, card.answer, "", "")
         writer.writerow(cell(printable(one)) for one in texts)
-    atomic.write_one(target, text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig"))
+    atomic.write_one(target, encoded(text.getvalue()))
     return len(waiting)

@@ -1,0 +1,43 @@
+"""The board and `compare`, as a user at a terminal gets them."""
+
+from support.project import tickets
+
+RIGHT = {row["id"]: row["team"] for row in tickets()}
+
+
+def wrong_on(count):
+    return RIGHT | dict.fromkeys(list(RIGHT)[:count], "nobody")
+
+
+def test_the_demos_board_fits_100_columns(demo, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "100")
+    assert 90 < max(map(len, demo.run("board").stdout.splitlines())) <= 100
+
+
+def test_one_right_answer_and_abstentions_lead_only_with_a_warning(routing):
+    routing.submit("steady", wrong_on(5))
+    routing.submit("timid", {id: {"abstain": True} for id in RIGHT} | {"T1": RIGHT["T1"]})
+    assert list(routing.rows()) == ["steady", "timid"]
+    assert list(routing.rows("--rank-by", "gradable")) == ["timid", "steady"]
+    board = routing.run("board", "--rank-by", "gradable").stdout
+    assert "Abstaining games this order" in board
+    assert 'timid does not clearly beat the control (always "billing": 33.3%)' in board
+
+
+def test_compare_fails_a_gate_only_when_the_test_decides(routing):
+    for name, count in (("base", 0), ("close", 5), ("worse", 6)):
+        routing.submit(name, wrong_on(count))
+    close = routing.json("compare", "close", "base", "--fail-if-worse")
+    assert (close["better"], close["worse"], close["p"], close["significant"]) == (0, 5, 0.0625, False)
+    assert "Under 10 discordant pairs" in close["warnings"][0]
+    assert (
+        "by 20.0 points (p = 0.031)"
+        in routing.run("compare", "worse", "base", "--fail-if-worse", code=1).stdout
+    )
+    routing.run("compare", "base", "worse", "--fail-if-worse")
+
+
+def test_compare_says_why_two_runs_are_not_alike(routing):
+    routing.submit("a", RIGHT)
+    routing.submit("b", RIGHT, "--judge", "reference-v1")
+    assert "different judges" in routing.refuses("compare", "a", "b")
