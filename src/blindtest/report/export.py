@@ -49,9 +49,13 @@ def write_export(
     format = format or ("jsonl" if path.suffix.lower() in _SUFFIXES["jsonl"] else "csv")
     target = prepare(store, path, _SUFFIXES[format])
     text = export(store, runs, format, holdout=holdout)
-    # Excel garbles UTF-8 without a byte order mark, while a script may trip over one: add it only at need.
-    atomic.write_one(target, text.encode("utf-8-sig" if format == "csv" and not text.isascii() else "utf-8"))
+    atomic.write_one(target, encoded(text) if format == "csv" else text.encode())
     return target
+
+
+def encoded(csv_text: str) -> bytes:
+    """Excel garbles UTF-8 without a byte order mark, while a script may trip over one: add it at need."""
+    return csv_text.encode("ascii" if csv_text.isascii() else "utf-8-sig")
 
 
 def _chosen(store: Store, runs: Sequence[str]) -> list[str]:
@@ -77,12 +81,13 @@ def _csv(rows: Iterator[dict[str, Any]], metrics: Sequence[str]) -> str:
         measured = row.pop("metrics")
         row |= {name: measured.get(name) for name in metrics}
         if number == 0:
-            writer.writerow(map(_cell, row))
-        writer.writerow(map(_cell, row.values()))
+            writer.writerow(map(cell, row))
+        writer.writerow(map(cell, row.values()))
     return text.getvalue()
 
 
-def _cell(value: object) -> object:
+def cell(value: object) -> object:
+    """A value as a CSV cell that no spreadsheet takes for a formula."""
     if isinstance(value, tuple):
         value = "\n".join(value)
     if isinstance(value, bool):
