@@ -134,3 +134,12 @@ def test_a_cascade_is_pinned_to_its_components_and_blind_to_the_truth(demo):
     assert under_r1 == under_r2
     replayed = demo.json("validate", "--base", base, "--require-replay")["replayed"]
     assert "attempts/charts-then-runbook__tickets__2/attempt.json" in replayed
+
+
+def test_resuming_under_again_does_not_start_the_finished_strategies_over(routing):
+    routing.python("keywords")
+    routing.python("shaky", FAILS_ON_ONE)
+    both = ("run", "shaky", "keywords", "--panel", "tickets", "--again")
+    assert "--errors-as-wrong" in routing.run(*both, code=3).stderr
+    cards = routing.json(*both, "--errors-as-wrong")["runs"]
+    assert [card["attempt"] for card in cards] == ["shaky__tickets__1", "keywords__tickets__1"]

@@ -18,6 +18,7 @@ from blindtest.ledger.layout import Role
 from blindtest.ledger.local import grant, read_local
 from blindtest.ledger.store import Store
 from blindtest.records.base import Task, check_id, encode
+from blindtest.records.manifests import StrategyManifest
 
 
 def new(
@@ -35,19 +36,18 @@ def new(
     """Write a folder that runs as it is, grant what its user typed, and return where it lies."""
     path = layout.folder(role, check_id(id, role))
     parent = load_folder(store, role, forked_from) if forked_from else None
-    inherited = parent if parent and engine in (None, parent.manifest.engine) else None
     if not (engine := engine or (parent.manifest.engine if parent else None)):
         raise InputError(f"Name the {role}'s engine with --engine, or fork one with --forked-from.")
-    fields: dict[str, object] = {"engine": engine, "title": title or id, "forked_from": forked_from}
-    fields["settings"] = {**(inherited.manifest.settings if inherited else {}), **(settings or {})}
-    if role == "strategy":
-        sources = [
-            *getattr(parent and parent.manifest, "knowledge_sources", ()),
-            *(p.resolve().name for p in knowledge),
-        ]
-        fields |= {"kind": kind or getattr(inherited and inherited.manifest, "kind", engine)}
-        fields |= {"knowledge_sources": list(dict.fromkeys(sources))}
-    manifest = msgspec.convert(fields, MANIFEST_TYPES[role])
+    # Settings mean nothing to another engine, so such a fork takes only its parent's files.
+    inherited = parent if parent and parent.manifest.engine == engine else None
+    manifest = MANIFEST_TYPES[role](
+        engine,
+        title or id,
+        forked_from,
+        {**(inherited.manifest.settings if inherited else {}), **(settings or {})},
+    )
+    if isinstance(manifest, StrategyManifest):
+        manifest = _described(manifest, parent, kind, knowledge)
     checked = read_settings(role, manifest, path)
 
     files = (parent.files if parent else {}) | _read_knowledge(store, knowledge)
@@ -75,10 +75,9 @@ def new(
 
 def freeze_path(store: Store, path: Path) -> str:
     """Freeze the strategy or judge at a path, and return its place in the ledger."""
-    inside = path.resolve()
-    parts = (
-        inside.relative_to(store.root) if inside.is_relative_to(store.root) and inside.exists() else path
-    ).parts
+    if path.exists() and path.resolve().is_relative_to(store.root):
+        path = path.resolve().relative_to(store.root)
+    parts = path.parts
     roles = {folder: role for role, folder in layout.FOLDER_OF.items()}
     if len(parts) >= 2 and parts[0] in roles:
         with store.transaction():
@@ -90,6 +89,15 @@ def freeze_path(store: Store, path: Path) -> str:
     raise InputError(
         f"{path} is not a strategy or a judge of this ledger. Give a path such as strategies/ID."
     )
+
+
+def _described(
+    manifest: StrategyManifest, parent: Folder | None, kind: str | None, knowledge: Sequence[Path]
+) -> StrategyManifest:
+    before = parent.manifest if parent and isinstance(parent.manifest, StrategyManifest) else manifest
+    sources = dict.fromkeys([*before.knowledge_sources, *(path.resolve().name for path in knowledge)])
+    kind = kind or (before.kind if before.engine == manifest.engine else "") or manifest.engine
+    return msgspec.structs.replace(manifest, kind=kind, knowledge_sources=tuple(sources))
 
 
 def _already_frozen(store: Store, path: str) -> str:

@@ -78,10 +78,9 @@ class Pool:
         self.queue: Queue = open_queue(store, group.panel, group.judge, group.truth)
         self._sheets = [(entry, self.queue.add_predictions(entry.predictions)) for entry in entries]
         runs = group_runs(store, group.panel.id, group.judge.id, group.truth)
-        needed = group.panel.dataset.task == "diagnosis" and not any(
-            store.exists(layout.control(id)) for id in runs
-        )
-        self._parrot = self.queue.add_parrot() if needed and entries else None
+        controlled = any(store.exists(layout.control(id)) for id in runs)
+        needed = entries and group.panel.dataset.task == "diagnosis" and not controlled
+        self._parrot = self.queue.add_parrot() if needed else None
 
     def marked(self, usage: Mapping[str, Usage]) -> list[Marked]:
         """The entries with their grades, once the queue is settled. The first keeps the parrot's."""

@@ -29,6 +29,9 @@ class Group:
         """Retrieval: how many results the judge looks at."""
         return getattr(self.judge.settings, "k", None)
 
+    def has_run(self, attempt: str) -> bool:
+        return self.panel.dataset.store.exists(layout.run(self.run_id(attempt)))
+
     def run_id(self, attempt: str) -> str:
         return f"{attempt}__{self.judge.id}__{self.truth}"
 
@@ -88,7 +91,7 @@ def record(store: Store, group: Group, marked: list[Marked]) -> list[str]:
         freeze(store, group.judge)
         for one in marked:
             attempt = one.entry.attempt or _add_attempt(store, group.panel, one.entry)
-            if not store.exists(layout.run(group.run_id(attempt))):  # Another command may have been first.
+            if not group.has_run(attempt):  # Another command may have been first.
                 _add_run(store, group, attempt, one)
             runs.append(group.run_id(attempt))
         rebuild(store, group.panel)

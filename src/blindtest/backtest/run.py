@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
 
 from blindtest.backtest.board import rebuild
 from blindtest.backtest.calls import RESUME, Budget
@@ -25,6 +24,8 @@ from blindtest.records.answers import Answer, Attempt
 from blindtest.records.base import digest
 from blindtest.records.events import Retraction
 
+_ERRORS_AS_WRONG = "If a strategy always fails on some cases, --errors-as-wrong counts those against it."
+
 
 def load_group(store: Store, panel: str, judge: str | None, truth: str | None) -> Group:
     """The panel, with the judge that fits its task and the newest truth unless others are named."""
@@ -38,18 +39,44 @@ def load_group(store: Store, panel: str, judge: str | None, truth: str | None) -
 def run(
     store: Store, ids: Sequence[str], group: Group, options: Options, *, again: bool = False
 ) -> list[str]:
-    """Take strategies to the board, and return their runs. Those that finish are recorded in any case."""
+    """Take strategies to the board, and return their runs in the same order."""
     strategies = [check(store, "strategy", id, group.panel.dataset.task) for id in dict.fromkeys(ids)]
     warn_of_leaks(store, group.panel)
     warn_of_shared_model(store, strategies, group.judge)
-    progress = _Progress(Budget(options.max_cost))
-    for wave in _waves(strategies):
-        if not progress.unfinished:
-            _run_wave(store, wave, group, options, progress, again)
-    if progress.unfinished:
-        recorded = [f"Recorded all the same: {', '.join(progress.runs)}."] if progress.runs else []
-        raise Incomplete("\n".join([*progress.unfinished, *recorded, RESUME]))
-    return progress.runs
+    budget = Budget(options.max_cost)
+    runs = [id for wave in _waves(strategies) for id in _run_wave(store, wave, group, options, budget, again)]
+    return sorted(runs, key=lambda id: ids.index(RunName.parse(id).strategy))
+
+
+def _run_wave(
+    store: Store, strategies: list[Checked], group: Group, options: Options, budget: Budget, again: bool
+) -> list[str]:
+    with ExitStack() as stack:
+        # Locks are taken in one order, so that no two commands wait for each other.
+        for id in sorted(strategy.id for strategy in strategies):
+            stack.enter_context(store.exclusive(f"{id}__{group.panel.id}"))
+
+        # All that can be refused is refused here, before any strategy has spent anything.
+        judge = open_judge(store, group, options, stack)
+        reused = {} if again else _attempts_to_reuse(store, strategies, group, options)
+        turns = [_Turn(store, one, group, options, stack) for one in strategies if one.id not in reused]
+
+        entries = [recorded_entry(store, id, group) for id in reused.values() if not group.has_run(id)]
+        entries += filter(None, (turn.predict(budget) for turn in turns))
+        unfinished = [turn.shortfall for turn in turns if turn.shortfall]
+        if unfinished and again:  # Recording some would make the same command start those over.
+            raise Incomplete("\n".join([*unfinished, RESUME, _ERRORS_AS_WRONG]))
+
+        runs = [group.run_id(id) for id in reused.values() if group.has_run(id)]
+        runs += grade_and_record(store, group, judge, entries, options, budget)
+        for turn in turns:
+            turn.close()
+    if not entries:
+        rebuild(store)  # Recording would have done so, and a merge may have left the board stale.
+    if unfinished:
+        others = [f"On the board all the same: {', '.join(runs)}."] if runs else []
+        raise Incomplete("\n".join([*unfinished, *others, RESUME, _ERRORS_AS_WRONG]))
+    return runs
 
 
 def regrade(store: Store, group: Group, options: Options) -> list[str]:
@@ -67,17 +94,40 @@ def ungraded(store: Store, group: Group) -> list[Entry]:
         )
     retracted = {event.run for event in store.live(Retraction).values()}
     standing = {RunName.parse(run).attempt for run in run_ids(store) if run not in retracted}
-    waiting = [id for id in attempts if not store.exists(layout.run(group.run_id(id)))]
+    waiting = [id for id in attempts if not group.has_run(id)]
     if withdrawn := [id for id in waiting if id not in standing]:
         store.note(f"Left out, since every run of theirs is retracted: {some(withdrawn)}.")
     return [recorded_entry(store, id, group) for id in waiting if id in standing]
 
 
-@dataclass
-class _Progress:
-    budget: Budget
-    runs: list[str] = field(default_factory=list)
-    unfinished: list[str] = field(default_factory=list)
+class _Turn:
+    """A strategy on its way to a new attempt, with the journal that keeps its answers until then."""
+
+    def __init__(
+        self, store: Store, strategy: Checked, group: Group, options: Options, stack: ExitStack
+    ) -> None:
+        number = next_attempt_number(store, strategy.id, group.panel.id)
+        self._strategy, self._findings = strategy, contamination(store, strategy, group)
+        self._sitting = stack.enter_context(
+            sit(store, strategy, group.panel, options, repeat=number, depth=group.depth)
+        )
+        self._journal = stack.enter_context(
+            open_journal(store, _journal_name(strategy, self._sitting), Answer)
+        )
+        self.shortfall: str | None = None
+        """What is still unanswered, and why."""
+
+    def predict(self, budget: Budget) -> Entry | None:
+        try:
+            return Entry(self._strategy, self._sitting.answer(self._journal, budget), None, self._findings)
+        except Incomplete as error:
+            self.shortfall = str(error)
+            return None
+
+    def close(self) -> None:
+        """Call this once the finished attempts are recorded."""
+        if not self.shortfall:
+            self._journal.discard()
 
 
 def _waves(strategies: list[Checked]) -> list[list[Checked]]:
@@ -87,48 +137,12 @@ def _waves(strategies: list[Checked]) -> list[list[Checked]]:
     return [plain, *composed] if plain else composed
 
 
-def _run_wave(
-    store: Store, strategies: list[Checked], group: Group, options: Options, progress: _Progress, again: bool
-) -> None:
-    with ExitStack() as stack:
-        for id in sorted(
-            strategy.id for strategy in strategies
-        ):  # One order, so that no two commands deadlock.
-            stack.enter_context(store.exclusive(f"{id}__{group.panel.id}"))
-        judge = open_judge(store, group, options, stack)
-        # Everything that can be refused is refused here, before any strategy has spent anything.
-        plans = [(strategy, _plan(store, strategy, group, options, stack, again)) for strategy in strategies]
-        entries, journals = [], []
-        for strategy, plan in plans:
-            if isinstance(plan, str):
-                if store.exists(layout.run(group.run_id(plan))):
-                    progress.runs.append(group.run_id(plan))
-                else:
-                    entries.append(recorded_entry(store, plan, group))
-                continue
-            findings = contamination(store, strategy, group)
-            journal = stack.enter_context(open_journal(store, _journal_name(strategy, plan), Answer))
-            try:
-                entries.append(Entry(strategy, plan.answer(journal, progress.budget), None, findings))
-                journals.append(journal)
-            except Incomplete as error:
-                progress.unfinished.append(str(error))
-        if not entries:
-            rebuild(store)  # Recording would do so, and a merge may have left the board stale.
-        progress.runs += grade_and_record(store, group, judge, entries, options, progress.budget)
-        for journal in journals:
-            journal.discard()
-
-
-def _plan(
-    store: Store, strategy: Checked, group: Group, options: Options, stack: ExitStack, again: bool
-) -> str | Sitting:
-    """The attempt to reuse, or else a strategy that is ready to make a new one."""
-    if not again and (attempt := reusable_attempt(store, strategy, group, options)):
-        store.note(f"Reusing the attempt {attempt}. Add --again for a new one.")
-        return attempt
-    number = next_attempt_number(store, strategy.id, group.panel.id)
-    return stack.enter_context(sit(store, strategy, group.panel, options, repeat=number, depth=group.depth))
+def _attempts_to_reuse(
+    store: Store, strategies: list[Checked], group: Group, options: Options
+) -> dict[str, str]:
+    found = {one.id: id for one in strategies if (id := reusable_attempt(store, one, group, options))}
+    store.note(*(f"Reusing the attempt {id}. Add --again for a new one." for id in found.values()))
+    return found
 
 
 def reusable_attempt(store: Store, strategy: Checked, group: Group, options: Options) -> str | None:

@@ -70,7 +70,7 @@ def submit(
         stack.enter_context(store.exclusive(f"{id}__{group.panel.id}"))
         if not again and (same := _same_attempt(store, entry, group, supplied)):
             store.note(f"These answers are already recorded as {same}. Add --again for a new attempt.")
-            if store.exists(layout.run(group.run_id(same))):
+            if group.has_run(same):
                 return group.run_id(same)
             entry = replace(entry, attempt=same)
         if supplied is not None:
