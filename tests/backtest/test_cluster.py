@@ -102,12 +102,13 @@ def test_a_cluster_gives_the_answers_and_grades_of_a_local_run(routing, dask, ki
             "strategies/mine/knowledge/examples.csv", "text,answer\ninvoice,billing\nparcel,login\n"
         )
     routing.run("run", "mine", "--panel", "tickets")
+    left_by_others = set(dask.folder.glob(f"{PREFIX}*"))
     assert "judges/label-v1 runs here" in run(routing, "mine", dask.address, "--again").stderr
     assert outcomes(routing, "mine", 2) == outcomes(routing, "mine")
     assert grades(routing, "mine", 2) == grades(routing, "mine")
     assert attempt(routing, "mine", 2)["blinding"] == "enforced"
     assert attempt(routing, "mine", 2).get("sandbox") == attempt(routing, "mine").get("sandbox")
-    assert not list(dask.folder.glob(f"{PREFIX}*"))
+    assert set(dask.folder.glob(f"{PREFIX}*")) <= left_by_others
     routing.run("validate")
 
 
@@ -195,6 +196,16 @@ def test_a_silent_worker_is_given_up_and_its_late_answer_is_not_counted_twice(ro
     assert routing.rows()["asking"]["correct"] == len(outcomes(routing, "asking")) == 30
 
 
+def test_a_case_that_workers_are_lost_on_is_not_handed_out_for_ever(routing, dask, monkeypatch):
+    monkeypatch.setattr(engine, "SILENCE_SECONDS", 1.0)
+    monkeypatch.setattr(engine, "MOST_LOSSES", 1)
+    try:
+        with Service(routing, lambda: dask.workers[0].send_signal(signal.SIGSTOP)):
+            assert "lost on the same case" in run(routing, "asking", dask.address, code=3).stderr
+    finally:
+        dask.workers[0].send_signal(signal.SIGCONT)
+
+
 def test_ctrl_c_ends_the_code_on_the_workers(routing, dask, tmp_path):
     routing.python("stuck", STUCK.format(marker=str(tmp_path)))
     command = routing.spawn("run", "stuck", "--panel", "tickets", "--cluster", dask.address)
@@ -256,6 +267,18 @@ def test_another_release_is_refused(routing, dask, monkeypatch):
 def test_what_is_no_address_is_refused(routing, address):
     routing.python("mine")
     assert 'takes "local" or' in routing.refuses("run", "mine", "--panel", "tickets", "--cluster", address)
+
+
+def test_what_is_no_scheduler_is_refused(routing, dask, monkeypatch):
+    monkeypatch.setattr(connection, "CONNECT_SECONDS", 0.3)
+    routing.python("mine")
+    with ModelServer() as web, socket.create_server(("127.0.0.1", 0)) as silent:
+        for address in (
+            web.origin.replace("http", "tcp"),
+            f"127.0.0.1:{silent.getsockname()[1]}",
+            dask.address.replace("tcp", "tls"),
+        ):
+            assert "No Dask scheduler answers" in run(routing, "mine", address, code=2).stderr
 
 
 def test_a_missing_extra_names_its_install_command(routing, monkeypatch):

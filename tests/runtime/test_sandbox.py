@@ -126,6 +126,19 @@ def test_tools_that_set_modes_still_work_in_the_scratch_folder(tmp_path, back_en
     assert ask(python(tmp_path, source), "a").answers == {"a": "5.0"}
 
 
+def test_a_file_made_executable_runs_or_says_what_it_needs(tmp_path, back_end):
+    source = """
+        import os, shutil, subprocess
+        def predict(case):
+            program = shutil.copyfile("/bin/true", os.environ["TMPDIR"] + "/true")
+            os.chmod(program, 0o755) if case["input"] == "path" else os.fchmod(os.open(program, 0), 0o755)
+            return str(subprocess.call(program))
+    """
+    assert ask(python(tmp_path, source), "open file").answers == {"open file": "0"}
+    done = ask(python(tmp_path, source), "path")
+    assert done.answers == {"path": "0"} if back_end == "bubblewrap" else "os.fchmod" in done.hints["path"]
+
+
 def test_an_honest_strategy_needs_no_settings(tmp_path, back_end):
     source = """
         import asyncio, ssl, tempfile, numpy
@@ -163,9 +176,9 @@ def test_a_venv_in_the_ledger_works_and_opens_nothing_else(tmp_path, back_end, p
     venv.create(ledger / place, symlinks=True)
     site = next((ledger / place).glob("lib/*/site-packages"))
     write(site / "tool/__init__.py", "NAME = 'tool'")
-    demo = write(site / "tool/demo/answers.json", "truth")
+    demo = write(site / "blindtest/demo/answers.json", "truth")  # Of another copy than the one that runs.
     export = write(site / "export.csv", "truth")
-    confinement = plant(ledger, demo.parent, export)
+    confinement = plant(ledger, export)
     engine = evaluator(tmp_path, {"python": f"{place}/bin/python"}, confinement=confinement)
     done = ask(engine, "__import__('tool').NAME", *map(reading, (confinement.canary, demo, export)))
     assert list(done.answers.values()) == ["tool"]

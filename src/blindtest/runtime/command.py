@@ -48,7 +48,7 @@ def command_target(
     With a `prompt`, even an empty one, stdin is that and the input as text. `reply_keys` and `lists` say
     which JSON objects and whether JSON lists are replies, and not stray lines.
     """
-    words = _split(settings.command) or list(default)
+    words = split_command(settings.command) or list(default)
     _check_words(words, persistent=settings.persistent)
     if settings.persistent and (prompt is not None or output == "text" or pattern):
         raise InputError('a persistent command speaks JSON Lines. For plain text, take "persistent" out.')
@@ -86,7 +86,7 @@ def run_command(
     return engine.blinding
 
 
-def _split(command: Sequence[str] | str) -> list[str]:
+def split_command(command: Sequence[str] | str) -> list[str]:
     if not isinstance(command, str):
         return list(command)
     try:

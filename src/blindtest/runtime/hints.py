@@ -4,6 +4,7 @@ import json
 import os
 import re
 
+from blindtest.runtime.process import SCRATCH_PREFIX
 from blindtest.runtime.sandbox import Sandbox
 from blindtest.runtime.sandbox.view import exists, real
 from blindtest.text import printable
@@ -60,6 +61,8 @@ def _advice(sandbox: Sandbox, said: str) -> str:
 
 
 def _about_files(sandbox: Sandbox, said: str) -> str:
+    if sandbox.back_end == "landlock" and "Permission denied" in said and SCRATCH_PREFIX in said:
+        return "Under Landlock, chmod by path does nothing. Use os.fchmod, or install bubblewrap."
     for path in _PATH.findall(said):
         if exists(path) and not sandbox.shows(path):
             if sandbox.secrets.reached_by(real(path)):

@@ -4,11 +4,13 @@ import os
 import shutil
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 PREFIX = "blindtest-private-"
+NEW_SECONDS = 60
 
 
 @contextmanager
@@ -23,10 +25,10 @@ def private_folder() -> Iterator[Path]:
 
 
 def _sweep() -> None:
-    """Remove the folders whose lock has died with its process. An empty one may be about to be locked."""
+    """Remove the folders whose lock died with its process. A new, empty one may be about to be locked."""
     for folder in Path(tempfile.gettempdir()).glob(f"{PREFIX}*"):
         with suppress(OSError):
-            if any(folder.iterdir()):
+            if any(folder.iterdir()) or time.time() - folder.stat().st_mtime > NEW_SECONDS:
                 with _locked(folder):
                     shutil.rmtree(folder)
 

@@ -17,6 +17,7 @@ from blindtest.runtime import scripts
 from blindtest.runtime.sandbox import Sandbox
 from blindtest.runtime.sandbox.view import real
 
+SCRATCH_PREFIX = "blindtest-scratch-"
 KEPT_BYTES = 8192
 LEAVING_SECONDS = 0.2
 GATHER_SECONDS = 0.002
@@ -32,7 +33,7 @@ class WorkerProcess:
     def __init__(
         self, sandbox: Sandbox, longest_line: int, on_lines: Callable[[list[bytes] | None], None]
     ) -> None:
-        self._scratch = real(tempfile.mkdtemp(prefix="blindtest-scratch-"))
+        self._scratch = real(tempfile.mkdtemp(prefix=SCRATCH_PREFIX))
         self._outbox: SimpleQueue[bytes] = SimpleQueue()
         self._printed = b""
         self._lifeline: IO[bytes] | None = None

@@ -12,11 +12,12 @@ from importlib.metadata import version
 from pkgutil import resolve_name
 from typing import Any, TypeVar
 
-from distributed import Client, Security
+from distributed import Client, Security, rpc
 from distributed.versions import VersionMismatchWarning
 
 from blindtest.backtest.cluster import INSTALL, local
 from blindtest.errors import Incomplete, InputError
+from blindtest.runtime.concurrent import wait_for
 from blindtest.version import __version__
 
 T = TypeVar("T")
@@ -28,7 +29,7 @@ SILENCE_SECONDS = 30.0
 """A scheduler or worker that says nothing for so long is lost."""
 LOOK_SECONDS = 0.1
 
-_ADDRESS = re.compile(r"(?:(?:tcp|tls)://)?(?:[\w.-]+|\[[0-9a-fA-F:]+\]):(?P<port>[0-9]{1,5})/?")
+_ADDRESS = re.compile(r"(?:(?:tcp|tls)://)?(?:[\w.-]+|\[[0-9a-fA-F:]+\]):(?P<port>[0-9]{1,5})")
 
 
 class Cluster:
@@ -41,7 +42,14 @@ class Cluster:
 
     def workers(self) -> dict[str, int]:
         """The threads of each worker, by its address. Raises `Incomplete` once the scheduler is lost."""
-        return dict(self._ask_scheduler("ncores_running"))
+        asked = self._start(lambda: self._client.scheduler.ncores_running())
+        deadline = time.monotonic() + SILENCE_SECONDS
+        while not asked.done() and self._client.status == "running" and time.monotonic() < deadline:
+            wait([asked], LOOK_SECONDS)
+        if answered(asked):
+            return dict(asked.result())
+        asked.cancel()
+        raise Incomplete(f"The scheduler at {self.address} was lost.")
 
     def call(self, worker: str, function: Callable[..., Awaitable[T]], *arguments: object) -> Future[T]:
         """Call a function on one worker, once. The future raises `OSError` if the worker is lost."""
@@ -63,10 +71,6 @@ class Cluster:
 
         return self._start(lambda: asyncio.wait_for(check(), SILENCE_SECONDS))
 
-    def check_scheduler(self) -> None:
-        theirs = self._ask_scheduler("versions")["packages"]["distributed"]
-        _require_same(f"The scheduler at {self.address}", "distributed", theirs, version("distributed"))
-
     def wait_for_workers(self, count: int, seconds: float) -> None:
         deadline = time.monotonic() + seconds
         while len(self.workers()) < count and time.monotonic() < deadline:
@@ -76,16 +80,6 @@ class Cluster:
                 f"The cluster at {self.address} has no workers. "
                 "Start some with `dask worker ADDRESS`, or leave out --cluster."
             )
-
-    def _ask_scheduler(self, question: str) -> Any:
-        asked = self._start(lambda: getattr(self._client.scheduler, question)())
-        deadline = time.monotonic() + SILENCE_SECONDS
-        while not asked.done() and self._client.status == "running" and time.monotonic() < deadline:
-            wait([asked], LOOK_SECONDS)
-        if answered(asked):
-            return asked.result()
-        asked.cancel()
-        raise Incomplete(f"The scheduler at {self.address} was lost.")
 
     async def _run(self, worker: str, function: Callable[..., Any], *arguments: object) -> Any:
         return (await self._client.run(function, *arguments, workers=[worker]))[worker]
@@ -120,27 +114,42 @@ def open_cluster(address: str) -> Iterator[Cluster]:
             cluster = Cluster(address, stack.enter_context(_client(scheduler, security)))
             cluster.wait_for_workers(local.WORKERS, LOCAL_START_SECONDS)
         else:
+            wait_for(_check_scheduler(address))
             cluster = Cluster(address, stack.enter_context(_client(address, None)))
-            cluster.check_scheduler()
             cluster.wait_for_workers(1, CONNECT_SECONDS)
         yield cluster
 
 
-@contextmanager
-def _client(address: str, security: Security | None) -> Iterator[Any]:
+async def _check_scheduler(address: str) -> None:
+    """Before a client is made, since one that fails half way hangs and prints as it is collected."""
     if not (parts := _ADDRESS.fullmatch(address)) or not 0 < int(parts["port"]) < 2**16:
         raise InputError(
             f'--cluster takes "local" or a scheduler\'s address, as in tcp://HOST:8786, not "{address}".'
         )
     try:
-        client: Any = Client(  # type: ignore[no-untyped-call]
-            address.rstrip("/"), security=security, timeout=CONNECT_SECONDS, set_as_default=False
-        )
-    except (OSError, TypeError, ValueError, RuntimeError, ImportError) as error:
+        credentials = Security().get_connection_args("client")  # type: ignore[no-untyped-call]
+        server: Any = rpc(address, connection_args=credentials, timeout=CONNECT_SECONDS)  # type: ignore[no-untyped-call]
+        async with asyncio.timeout(CONNECT_SECONDS), server:
+            kind, versions = (await server.identity())["type"], await server.versions()
+    except Exception:  # Whatever listens there may say anything.
+        kind = None
+    if kind != "Scheduler":
         raise InputError(
-            f"No Dask scheduler answers at {address}: {str(error.__cause__ or error).rpartition('>: ')[2]}. "
-            "Check the address and, for tls://, the certificates in Dask's configuration."
-        ) from None
+            f"No Dask scheduler answers at {address}. Give the address that `dask scheduler` prints. "
+            "One that starts with tls:// also needs the client's certificate in Dask's configuration."
+        )
+    theirs = versions["packages"]["distributed"]
+    _require_same(f"The scheduler at {address}", "distributed", theirs, version("distributed"))
+
+
+@contextmanager
+def _client(address: str, security: Security | None) -> Iterator[Any]:
+    try:
+        client: Any = Client(  # type: ignore[no-untyped-call]
+            address, security=security, timeout=CONNECT_SECONDS, set_as_default=False
+        )
+    except OSError:
+        raise Incomplete(f"The scheduler at {address} was lost.") from None
     try:
         yield client
     finally:

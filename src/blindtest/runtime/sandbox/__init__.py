@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -58,10 +59,11 @@ class Sandbox:
         memory_mb: int,
     ) -> None:
         self.folder, self.network, self.memory_mb = real(folder), network, memory_mb
-        self.secrets = Secrets.of(confinement)
+        self.interpreter = find_interpreter(python, confinement.base)
+        hidden = (*confinement.hidden, *self.interpreter.demos())
+        self.secrets = Secrets.of(replace(confinement, hidden=hidden))
         self.mounts = [check_mount(name, confinement.base, self.secrets) for name in mounts]
         self.back_end = choose_back_end() if confinement.sandbox else None
-        self.interpreter = find_interpreter(python, confinement.base)
         self.granted = {name: os.environ[name] for name in env if name in os.environ}
 
     @property

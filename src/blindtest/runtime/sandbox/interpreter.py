@@ -37,6 +37,14 @@ class Interpreter:
     environment: dict[str, str]
     """The variables that it needs to find itself and its packages."""
 
+    def demos(self) -> Iterator[Path]:
+        """The demo of each copy of blindtest that it could read. Any copy holds the same answers as ours."""
+        prefixes = dict.fromkeys((*self.prefixes, Path("/usr"), Path("/usr/local")))
+        installed = [folder for prefix in prefixes for folder in prefix.glob("lib/python3*/*-packages")]
+        for folder in (*self.imports, *installed):
+            if exists(demo := folder / "blindtest/demo"):
+                yield demo
+
     def paths(self, secrets: Secrets) -> Iterator[Path]:
         """What it must be able to read. A folder that it shares with the ledger is not opened whole."""
         yield self.executable

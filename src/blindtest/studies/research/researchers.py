@@ -19,7 +19,7 @@ from blindtest.ledger.store import Store
 from blindtest.records.answers import Usage
 from blindtest.records.base import to_json
 from blindtest.records.research import Reply, Researcher, Source
-from blindtest.runtime.command import ProgramSettings, _split, run_command
+from blindtest.runtime.command import ProgramSettings, run_command, split_command
 from blindtest.runtime.engine import Settings, Surroundings
 from blindtest.runtime.models.client import Model
 from blindtest.runtime.models.settings import ModelSettings
@@ -46,7 +46,7 @@ class AgentResearcher:
 
     def __init__(self, store: Store, settings: Mapping[str, object], surroundings: Surroundings) -> None:
         typed = _read(settings, AgentSettings, self.role)
-        words = _split(typed.command)
+        words = split_command(typed.command)
         command = [_brought_in(store, word, surroundings.files, not n) for n, word in enumerate(words)]
         self._settings, self._surroundings = replace(typed, command=tuple(command)), surroundings
         self.secrets = [os.environ.get(name, "") for name in typed.env]
