@@ -41,3 +41,12 @@ def test_compare_says_why_two_runs_are_not_alike(routing):
     routing.submit("a", RIGHT)
     routing.submit("b", RIGHT, "--judge", "reference-v1")
     assert "different judges" in routing.refuses("compare", "a", "b")
+
+
+def test_a_mark_that_every_row_has_is_said_once(routing):
+    routing.submit("a", RIGHT)
+    routing.submit("b", RIGHT)
+    routing.run("override", "a", "T1", "wrong", "--reason", "Misfiled.")
+    board = routing.run("board").stdout
+    assert board.count("overridden") == 1
+    assert "Every strategy: 1 overridden" in board

@@ -9,10 +9,9 @@ from support.evidence import KEYS, board_of, event_id, evidence, group_of
 RUN = evidence("a", "c" * 100)
 SAMPLE = Sample(
     panel="main",
-    judge="judge-v1",
     truth="r1",
     seed=0,
-    drawn=tuple(Drawn(RUN.run.id, c.id) for c in RUN.cases),
+    drawn=tuple(Drawn(RUN.attempt.id, c.id) for c in RUN.cases),
 )
 ANSWER = {"dataset": "tickets", "truth": "r1", "answer": KEYS["c"]}
 LABELS = [
@@ -51,7 +50,7 @@ def test_an_erased_case_is_no_skip():
 
 def test_the_answers_of_a_retracted_run_are_no_skips():
     other = evidence("b", "w" * 100)
-    sample = msgspec.structs.replace(SAMPLE, drawn=(Drawn(other.run.id, "case-0"), *SAMPLE.drawn))
+    sample = msgspec.structs.replace(SAMPLE, drawn=(Drawn(other.attempt.id, "case-0"), *SAMPLE.drawn))
     assert group_of(RUN, other, events=[sample, *LABELS]).rows[0].corrected is None
     assert (
         group_of(RUN, other, events=[sample, *LABELS, Retraction(other.run.id)]).rows[0].corrected.labels

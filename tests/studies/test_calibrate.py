@@ -3,6 +3,7 @@ import json
 
 import pytest
 
+from support.guides import run_guide
 from support.model_server import ModelServer
 from support.project import tickets
 from support.reviewing import events, export, grade_by_truth
@@ -120,3 +121,7 @@ def test_the_reference_judge_agrees_with_people_on_nq301(project, data):
     found = project.json("calibrate", "reference-v1", "--labels", project.table("nq.jsonl", rows))
     assert found["n"] == 1490
     assert found["kappa"] >= 0.55
+
+
+def test_the_commands_of_the_docs_page_work(tmp_path):
+    assert "It passed 84 of 84 probes" in run_guide("checking-judges.md", tmp_path)

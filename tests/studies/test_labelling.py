@@ -20,7 +20,7 @@ def answered(routing):
 def test_an_answer_that_two_runs_gave_is_drawn_for_both_and_asked_once(answered):
     rows = export(answered)
     (sample,) = events(answered, "sample")
-    drawn = Counter(one["run"].partition("__")[0] for one in sample["drawn"])
+    drawn = Counter(one["attempt"].partition("__")[0] for one in sample["drawn"])
     assert (drawn, len(rows)) == ({"first-rival": 30, "second-rival": 29}, 50)
     assert "rival" not in str(rows)
     assert grade_by_truth(answered, rows) == {"recorded": 50, "unchanged": 0, "blank": 0}
@@ -59,9 +59,9 @@ def test_more_is_drawn_only_when_the_sample_is_done_or_a_run_is_new(routing):
 def test_labels_serve_another_judge_of_the_same_answers(answered):
     grade_by_truth(answered, export(answered)[:25])
     answered.run("regrade", "--panel", "tickets", "--judge", "reference-v1")
-    assert len(export(answered, "--run", "first-rival__tickets__1__reference-v1")) == 25
     label, reference = answered.rows(group=0), answered.rows(group=1)
     assert label["first-rival"]["corrected"] == reference["first-rival"]["corrected"] is not None
+    assert len(export(answered, "--run", "first-rival__tickets__1__reference-v1")) == 25
 
 
 def test_a_sheet_handed_in_again_changes_only_what_was_changed(answered):

@@ -8,15 +8,17 @@ from blindtest.records.runs import Grade
 
 
 class Drawn(Record):
-    run: str
+    attempt: str
     case: CaseId
 
 
 class Sample(Event):
-    """Answers that the tool drew at random for people to grade, in the order to be graded."""
+    """Answers that the tool drew at random for people to grade, in the order to be graded.
+
+    It names no judge, so the same labels correct the scores of every judge of these answers.
+    """
 
     panel: Id
-    judge: Id
     truth: TruthVersion
     seed: int
     drawn: tuple[Drawn, ...]

@@ -1,5 +1,6 @@
 """The leaderboard and comparisons, for a terminal."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from blindtest.records.scores import Comparison, Contrast, Group, Leaderboard, Row, Scorecard
@@ -21,7 +22,7 @@ def board_blocks(groups: Sequence[Group]) -> Iterator[Block]:
         yield Heading(group.title)
         yield group.sentence
         yield Table(*score_table(group, narrow=True))
-        yield Bullets([*filter(None, map(_marks, group.rows)), *group.warnings, group.judge_check.sentence])
+        yield Bullets([*_marks(group.rows), *group.warnings, group.judge_check.sentence])
         for section in sections(group):
             if section.telling:
                 yield f"{section.title}. {section.sentence}"
@@ -57,12 +58,17 @@ def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
         yield f"--json lists all {len(comparison.flipped):,} flipped cases."
 
 
-def _marks(row: Row) -> str:
-    """What the narrow table has no column for. A trade-off is shown beside the costs that it weighs."""
-    marks = [] if row.control else [mark for mark in row.marks if mark != BEST_TRADE_OFF]
-    if row.escalation_rate:
-        marks.append(f"escalated {with_span(row.escalation_rate, row.escalation_interval)}")
-    return f"{row.name}: {'; '.join(marks)}" if marks else ""
+def _marks(rows: Sequence[Row]) -> Iterator[str]:
+    """What the narrow table has no column for, said once for the rows that share it."""
+    runs, names = [row for row in rows if not row.control], defaultdict(list)
+    for row in runs:
+        # A trade-off is shown beside the costs that it weighs.
+        for mark in (mark for mark in row.marks if mark != BEST_TRADE_OFF):
+            names[mark].append(row.name)
+        if row.escalation_rate:
+            names[f"escalated {with_span(row.escalation_rate, row.escalation_interval)}"].append(row.name)
+    for mark, marked in names.items():
+        yield f"{'Every strategy' if 1 < len(marked) == len(runs) else ', '.join(marked)}: {mark}"
 
 
 def _contrast(contrast: Contrast) -> list[str]:

@@ -68,7 +68,7 @@ def _agreement(findings: Findings) -> Iterator[Block]:
     rows = [[grade, *map(figure, counts.values())] for grade, counts in findings.confusion.items()]
     yield Table(["People ↓  Judge →", *GRADES], rows)
     if findings.two_valued:
-        yield "People only said correct or wrong, so partial counts as correct, and unverifiable as a miss."
+        yield "People only said correct or wrong, so partial counts as correct and unverifiable disagrees."
     yield from _examples("People", findings.disagreements)
 
 

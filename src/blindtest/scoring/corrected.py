@@ -28,7 +28,7 @@ def corrected_scores(runs: Sequence[Scored], events: Mapping[str, Event]) -> dic
     erased = {event.case for event in in_order(events, Erasure) if event.dataset == card.dataset}
     labels: dict[str, dict[int, float]] = defaultdict(dict)
     for sample in in_order(events, Sample):
-        if (sample.panel, sample.judge, sample.truth) == (card.panel, card.judge, card.truth):
+        if (sample.panel, sample.truth) == (card.panel, card.truth):
             readable = [drawn for drawn in sample.drawn if drawn.case not in erased]
             for run, index, weight in _labelled_prefix(readable, runs, given):
                 labels[run][index] = weight
@@ -43,16 +43,16 @@ def _labelled_prefix(
     sample: Sequence[Drawn], runs: Sequence[Scored], given: _Labels
 ) -> Iterator[tuple[str, int, float]]:
     """Labels count up to the first answer that was skipped, since people skip the hard ones."""
-    by_id = {run.card.run: run for run in runs}
+    by_attempt = {run.card.attempt: run for run in runs}
     places = {case: index for index, case in enumerate(runs[0].cases)}
     for drawn in sample:
-        run, index = by_id.get(drawn.run), places.get(drawn.case)
+        run, index = by_attempt.get(drawn.attempt), places.get(drawn.case)
         if run is None or index is None or not run.answered[index]:
             continue
         weights = given.get((drawn.case, run.answers[index]))
         if not weights:
             return
-        yield drawn.run, index, math.fsum(weights) / len(weights)
+        yield run.card.run, index, math.fsum(weights) / len(weights)
 
 
 def _correct(run: Scored, labels: Mapping[int, float]) -> Corrected:

@@ -1,7 +1,8 @@
 """Recording people's grades, from the review page or from a sheet that they filled in."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import compress
 from pathlib import Path
 
 from blindtest.backtest.board import rebuild, recall
@@ -13,12 +14,12 @@ from blindtest.ledger import git
 from blindtest.ledger.runs import run_ids
 from blindtest.ledger.store import Store
 from blindtest.records.base import Result, opaque_id
-from blindtest.records.checks import Label, Sample, Subject
+from blindtest.records.checks import Label, Subject
 from blindtest.records.events import Event
 from blindtest.records.runs import Grade
 from blindtest.scoring.rulings import final_rulings
 from blindtest.scoring.scorecard import Scored
-from blindtest.studies.sampling import subject_at
+from blindtest.studies.sampling import drawn_in, subject_at
 from blindtest.tables import read_table
 
 
@@ -120,15 +121,12 @@ def import_sheet(store: Store, path: Path, *, encoding: str | None, sheet: str |
 
 def _identify(store: Store, ids: set[str]) -> dict[str, tuple[Subject, str | None]]:
     """The answer behind each id, and its sample. Any run may hold it, as the sheet may be weeks old."""
-    samples = {(d.run, d.case): id for id, sample in store.live(Sample).items() for d in sample.drawn}
     found: dict[str, tuple[Subject, str | None]] = {}
-    for run, subject in _answers(store):
-        sample = samples.get((run, subject.case))
-        if (id := opaque_id(*subject)) in ids and (sample or id not in found):
-            found[id] = subject, sample
-    return found
-
-
-def _answers(store: Store) -> Iterator[tuple[str, Subject]]:
     for run in recall(store, run_ids(store)):
-        yield from ((run.card.run, subject_at(run, at)) for at, flag in enumerate(run.answered) if flag)
+        samples = drawn_in(store, run.card.truth)
+        for index in compress(range(run.card.n), run.answered):
+            subject = subject_at(run, index)
+            sample = samples.get((run.card.attempt, subject.case))
+            if (id := opaque_id(*subject)) in ids and (sample or id not in found):
+                found[id] = subject, sample
+    return found

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from blindtest.backtest.board import recall
+from blindtest.backtest.board import recall, record_event
 from blindtest.backtest.evidence import Archive
 from blindtest.backtest.results import case_results
 from blindtest.errors import InputError
@@ -78,17 +78,12 @@ def sample_cards(archive: Archive, group: Sequence[Scored]) -> list[Card]:
     """The group's sample in the order to be graded. It is drawn and recorded where there is none yet."""
     store, card = archive.store, group[0].card
     seed = archive.dataset(card.dataset).record.seed
-    # By attempt, so that another judge's runs get the same draw and need no new labels.
-    places = shuffled(
-        _answered(archive, group), seed, key=lambda p: f"{p[0].card.attempt}:{p[0].cases[p[1]]}"
-    )
+    places = shuffled(_answered(archive, group), seed, key=lambda place: ":".join(_pair(place)))
     with store.transaction():
-        samples = {
-            (drawn.run, drawn.case): id for id, sample in store.live(Sample).items() for drawn in sample.drawn
-        }
+        samples = drawn_in(store, card.truth)
         if more := _more_to_draw(store, places, samples):
             drawn = tuple(Drawn(*_pair(place)) for place in more)
-            id = store.add_event(Sample(card.panel, card.judge, card.truth, seed, drawn))
+            id = record_event(store, Sample(card.panel, card.truth, seed, drawn))
             samples |= dict.fromkeys(map(_pair, more), id)
     return _cards(archive, [(place, samples[pair]) for place in places if (pair := _pair(place)) in samples])
 
@@ -98,9 +93,15 @@ def borderline_cards(archive: Archive, group: Sequence[Scored]) -> list[Card]:
     doubtful = set()
     for run in group:
         rows = case_results(archive.evidence(run.card.run), {})
-        doubtful |= {(row.run, row.case) for row in rows if row.borderline or row.grade == "partial"}
+        doubtful |= {(run.card.attempt, row.case) for row in rows if row.borderline or row.grade == "partial"}
     places = [(place, None) for place in _answered(archive, group) if _pair(place) in doubtful]
     return sorted(_cards(archive, places), key=lambda card: card.id)
+
+
+def drawn_in(store: Store, truth: str) -> dict[tuple[str, str], str]:
+    """The sample that holds each answer drawn under a truth version, by attempt and case."""
+    samples = {id: sample for id, sample in store.live(Sample).items() if sample.truth == truth}
+    return {(drawn.attempt, drawn.case): id for id, sample in samples.items() for drawn in sample.drawn}
 
 
 def subject_at(run: Scored, index: int) -> Subject:
@@ -116,7 +117,7 @@ def _answered(archive: Archive, group: Sequence[Scored]) -> Iterator[_Place]:
 
 def _pair(place: _Place) -> tuple[str, str]:
     run, index = place
-    return run.card.run, run.cases[index]
+    return run.card.attempt, run.cases[index]
 
 
 def _more_to_draw(store: Store, places: Sequence[_Place], drawn: dict[tuple[str, str], str]) -> list[_Place]:
