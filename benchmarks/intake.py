@@ -26,9 +26,8 @@ def write_export(path: Path, cases: int) -> None:
     weights = list(accumulate(1 / rank for rank in range(1, len(vocabulary) + 1)))
 
     def sentences(count: int) -> str:
-        return " ".join(
-            f"{' '.join(rng.choices(vocabulary, cum_weights=weights, k=10))}." for _ in range(count)
-        )
+        drawn = (rng.choices(vocabulary, cum_weights=weights, k=10) for _ in range(count))
+        return " ".join(f"{' '.join(sentence)}." for sentence in drawn)
 
     with path.open("w", newline="") as file:
         writer = csv.writer(file)

@@ -2,10 +2,11 @@ import json
 
 import pytest
 
-from blindtest.intake.audit import audit, unjustified
+from blindtest.intake.audit.findings import audit
+from blindtest.intake.audit.leaks import unjustified
 from blindtest.records.base import to_json
 from blindtest.records.cases import Case, Dataset
-from blindtest.records.truth import Truth
+from blindtest.records.truth import Target, Truth
 
 
 def arguments(rows, task="verdict"):
@@ -91,3 +92,15 @@ def test_duplicates_and_families_that_cross_the_split_are_shown():
     assert report["truth"] == {"strong": 5, "echo": 0, "weak": 0, "unavailable": 0}
     assert report["balance"]["splits"] == {"dev": {"x": 4}, "holdout": {"(other)": 1}}
     assert report["balance"]["tags"] == {"t=1": {"dev": {"x": 1}}}
+
+
+def test_a_query_leaks_by_naming_its_document_and_not_by_an_outcome_word():
+    cases = [Case("a", "has any work been done", "dev"), Case("b", "what is in docs/keys.md", "dev")]
+    truths = {case.id: Truth(case.id, "strong", targets=(Target("docs/keys.md"),)) for case in cases}
+    assert found(audit(Dataset("d", "retrieval"), cases, truths)) == [("b", "resolution")]
+
+
+def test_a_truth_that_copies_the_first_message_does_not_bury_a_real_leak():
+    cases = [Case("a", "Slow\n\nSearch is slow.", "dev"), Case("b", "Slow\n\nEdit: no index.", "dev")]
+    truths = {"a": Truth("a", "echo", ("Search is slow.",)), "b": Truth("b", "echo", ("No index.",))}
+    assert [leak.case for leak in audit(Dataset("d", "diagnosis"), cases, truths).leaks] == ["b", "a"]

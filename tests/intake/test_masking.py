@@ -37,6 +37,24 @@ PEM = "\n".join(["-----BEGIN " + "PRIVATE KEY-----", RANDOM, "-----END " + "PRIV
         ("on {} now", "http://10.1.2.3:8080/health", "link"),
         ("on {} now", "https://wiki.corp.example.org/db", "link"),
         ("ssh to {}.", "db-1.prod.internal", "host"),
+        ("on {}:8080", "jenkins.example.internal", "host"),
+        ("on {}", "db01.corp.example.com", "host"),
+        ("cannot connect to {} today", "10.2.3.4", "host"),
+        ("from {}.", "192.168.1.20", "host"),
+        ("See {}.", "example.zendesk.com/agent/tickets/12", "link"),
+        ("See {}.", "https://support.example.com/hc/en-us/requests/123", "link"),
+        ("/reset?to={}&a=1", "dana%40example.org", "email"),
+        ("{} is mine", "415 555 0132", "phone"),
+        ("{} is mine", "07700 900123", "phone"),
+        ("<tel:{}>", "+14155550132", "phone"),
+        ("my number is {}", "555-0132", "phone"),
+        ("I pasted {} there", RANDOM, "key"),
+        ("run --token {}", "0f3a" * 8, "key"),
+        ("https://{}@example.org/r.git", "0f3a" * 8, "key"),
+        ("curl -s -u admin:{} localhost", "opensesame", "password"),
+        ("<password>{}</password>", "opensesame", "password"),
+        ('"password": "{}"', "open sesame now", "password"),
+        ("user: dana\npassword: {}\n", "opensesame", "password"),
     ],
 )
 def test_a_private_value_is_replaced_and_counted_but_never_printed(template, value, kind):
@@ -57,6 +75,12 @@ def test_a_private_value_is_replaced_and_counted_but_never_printed(template, val
         "2024-03-01 12:00:01.123 +0100 took 1234567890 ns, rows 100 200 3000, +1.23456789",
         'FATAL: password authentication failed (using password: YES); password = os.environ["P"]',
         "https://docs.python.org/3/library/re.html http://localhost:8000/x",
+        "import foo.bar.internal; threading.local; com.example.internal",
+        "tests pass: 12/15; Password: required",
+        "commit "
+        + "3f9a1c2d" * 5
+        + " in _ZN5folly16LogStreamVoidifyILb1EEanERSo and TestS3AFileSystemV2Contract4Paths",
+        "Invoice #10023, order #55512, +12345678 rows, call 911, upgrade to 10.2.0.4, on 01/02/2024",
         "git@example.org:o/r.git logo@2x.png",
         "token: unexpected_identifier, max_tokens=4096, color: #333333, step #12, sk-learn-style-estimators",
     ],
@@ -79,6 +103,17 @@ def test_ticket_numbers_leave_inputs_but_not_truths():
         "Code DB-1205."
     )
     assert Masker().mask(text) == text
+
+
+def test_the_usual_spellings_of_a_ticket_need_no_cue():
+    assert Masker().mask_input("GH-12, ZD-4411, Case 00123456, INC0012345 (#7)").count("[redacted]") == 5
+
+
+def test_patterns_that_were_left_off_and_private_ids_are_pointed_out():
+    recorded = [Masker(["acme"]).mask("Acme is down")]
+    assert "--mask-pattern" in Masker().lapses(recorded)[0]
+    assert Masker(["acme"]).lapses(recorded, ["react@18"]) == []
+    assert "ids" in Masker().lapses([], ["dana@example.org"])[0]
 
 
 def test_the_users_patterns_apply_in_any_case_and_spare_placeholders():

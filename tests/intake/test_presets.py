@@ -64,6 +64,48 @@ def test_a_thread_loses_bots_quotes_replies_and_thanks_but_keeps_the_reporters_o
     assert truth.answers == (f"{FINDING}\n```\n>>> pool.size\n```\n\nSetting pool_size to 4 avoids it.",)
 
 
+@pytest.mark.parametrize(
+    ("author", "comment", "quality"),
+    [
+        ("dev", "Could you share a minimal reproduction?", "weak"),
+        ("dev", "Assigning to Sam. Escalated to tier 2.", "weak"),
+        ("dev", 'This request was closed and merged into request #7 "Export hangs".', "weak"),
+        ("dev", "Closing old issues in a backlog cleanup.", "weak"),
+        ("dev", "<!-- triage marker -->\nDuplicate of #1", "weak"),
+        ("triage-robot", "The project lacks enough contributors.", "weak"),
+        ("dev", "DNS.", "strong"),
+        ("dev", "Update the driver.", "strong"),
+        ("dev", "Have you tried a smaller pool?", "strong"),
+    ],
+)
+def test_a_thread_is_strong_only_with_a_finding(tmp_path, author, comment, quality):
+    path = write_json(tmp_path / "a.json", [issue(1, ("reporter", "+1"), (author, comment))])
+    assert read(path).truths[0].quality == quality
+
+
+def test_a_jira_issue_can_be_done_with_no_resolution(tmp_path):
+    header = ("Summary", "Issue key", "Status", "Resolution", "Comment")
+    path = write_csv(tmp_path / "a.csv", header, *(("Hang", s, s, "", FINDING) for s in ("Done", "To Do")))
+    assert [truth.quality for truth in read(path).truths] == ["strong", "weak"]
+
+
+def test_linear_may_have_no_cell_for_its_last_column_and_dates_as_javascript_writes_them(tmp_path):
+    day = "Tue May 14 2024 08:53:33 GMT+0000 (GMT)"
+    header = ("ID", "Team", "Title", "Status", "Created", "Completed", "Roadmaps")
+    (case,) = read(write_csv(tmp_path / "a.csv", header, ("ENG-1", "Eng", "Hang", "Done", day, day))).cases
+    assert case.date == "2024-05-14"
+
+
+def test_whole_ids_and_names_are_the_same_however_they_are_spelled(tmp_path):
+    rows = [
+        {"id": 1.0, "input": "a", "truth": "Login", "who": "Müller"},
+        {"id": 2.0, "input": "b", "truth": "ｌogin.", "who": "Mu\u0308ller"},
+    ]
+    batch = read(write_json(tmp_path / "a.json", rows), task="verdict", family="who")
+    assert [(case.id, case.family) for case in batch.cases] == [("1", "Müller"), ("2", "Müller")]
+    assert {truth.answers for truth in batch.truths} == {("Login",)}
+
+
 def test_github_truths_that_nobody_decided_are_weak(tmp_path):
     issues = [
         issue(1, ("dev", FINDING), ("github-actions", STALE)),

@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 from blindtest.errors import InputError
-from blindtest.intake.audit import audit
+from blindtest.intake.audit.findings import audit
 from blindtest.intake.cohort import draw_panel
 from blindtest.records.cases import Dataset
 

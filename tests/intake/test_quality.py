@@ -27,6 +27,18 @@ def quality_of(tmp_path, asked, truth, task="diagnosis"):
         (f"Customer reported: {ASKED} A stale NFS mount held the archive directory.", "strong"),
         ("The nightly backup of the orders database fails because the disk is full.", "strong"),
         ("The proxy closed the connection after ten minutes of inactivity.", "strong"),
+        (f"We are sorry to hear that: {ASKED} We apologise for any inconvenience caused.", "echo"),
+        (
+            f"{ASKED} No root cause identified. Status changed to Solved.\n\nKind regards,\nExample Care",
+            "echo",
+        ),
+        ("The customer reached out because the orders backup times out nightly.", "echo"),
+        (f"<p>Your request was closed by Jordan Lee.</p><blockquote>{ASKED}</blockquote>", "echo"),
+        (f"{ASKED} -> Corrupt snapshot.", "strong"),
+        ("The nightly backup of the orders database goes over NFS.", "strong"),
+        ("Set the backup timeout of the orders database to `none_at_all`.", "strong"),
+        ("No response from the customer.", "weak"),
+        ("Issue resolved after investigation, customer informed.", "weak"),
         ("ORA-01555", "strong"),
         ("Fixed by reindexing.", "strong"),
         ("+1", "weak"),
@@ -48,6 +60,14 @@ def test_short_answers_and_labels_that_share_words_with_the_input_are_no_echo(tm
     assert quality_of(tmp_path, 'File "a/core/db/util.py" fails', "a/core/db/util.py") == "strong"
     assert quality_of(tmp_path, "card not working", "card not working", "verdict") == "strong"
     assert quality_of(tmp_path, "Please add this", "Done", "verdict") == "strong"
+
+
+def test_an_answer_in_a_full_sentence_is_no_echo_and_a_title_under_a_status_is(tmp_path):
+    assert quality_of(tmp_path, "which port does the agent use", "The agent does use port 8125.") == "strong"
+    assert quality_of(tmp_path, "The eu replica lags a lot.", "The eu replica lags in Frankfurt.") == "strong"
+    assert (
+        quality_of(tmp_path, "Replica lag\n\nDashboards are an hour old.", "Closed - Replica lag") == "echo"
+    )
 
 
 def test_12_findings_188_echoes_and_44_blanks_are_told_apart(tmp_path):

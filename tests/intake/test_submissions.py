@@ -33,6 +33,13 @@ def paths(submission):
     return [[hit.path for hit in outcome.answer] for outcome in outcomes(submission)]
 
 
+def test_rows_that_all_decline_need_no_answer_column(submit):
+    rows = '{"case": "007", "escalate": true}\n{"case": "b", "abstain": %s}\n'
+    assert all(outcome.declined for outcome in outcomes(submit(rows % "true")))
+    with pytest.raises(InputError, match='no column "answer"'):
+        submit(rows % "false")
+
+
 def test_answers_are_joined_by_id_or_opaque_name_and_cells_are_converted(submit):
     submission = submit(
         "Case;Answer;Confidence;Abstain;Cited;Cost;Remark\n"

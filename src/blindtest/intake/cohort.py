@@ -12,7 +12,7 @@ from blindtest.records.cases import Case, Cohort, Dataset, Panel, Split
 from blindtest.records.truth import QUALITIES, Truth
 from blindtest.stats.shuffle import shuffled
 
-_OTHER = "(other)"
+OTHER = "(other)"
 _SHARE = r"\s*(\d{1,6}(?:\.\d{1,6})?)\s*%?\s*"
 
 
@@ -103,7 +103,7 @@ def shown_counts(
     """Cases per label, with those of the labels that are not to be shown counted as one."""
     counts: Counter[str] = Counter()
     for label, count in label_counts(cases, truths).items():
-        counts[label if label in shown else _OTHER] += count
+        counts[label if label in shown else OTHER] += count
     return dict(counts)
 
 

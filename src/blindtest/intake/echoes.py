@@ -50,7 +50,10 @@ class _Suspect:
 
     text: str
     asked: str
+    has_news: bool
+    """It has some term beyond the input's and boilerplate."""
     new: tuple[str, ...]
+    """Those of them that are no name, desk talk or rewording either."""
     shared: int
     known: int
     """How many key terms the input has."""
@@ -74,7 +77,8 @@ def find_echoes(pairs: Iterable[tuple[str, str]]) -> list[bool]:
 def _first_look(asked: str, truth: str) -> bool | _Suspect:
     truth = unsigned(truth)
     said, known = key_terms(truth) - MANNERS, key_terms(asked) - MANNERS
-    if said - known <= BOILERPLATE and _is_copy(asked, truth, said - BOILERPLATE):
+    has_news = not said - known <= BOILERPLATE
+    if not has_news and _is_copy(asked, truth, said - BOILERPLATE, known - BOILERPLATE):
         return True
     if _is_short(truth) and not _is_retold(truth):
         return False
@@ -83,7 +87,8 @@ def _first_look(asked: str, truth: str) -> bool | _Suspect:
     shared = len(said & known)
     if shared < min(_SHARED_TERMS, max(1, len(known) / 2)) and not _passes_on(truth, known):
         return False
-    return _Suspect(truth, asked, tuple(substance(truth) - known - _NO_NEWS), shared, len(known))
+    new = tuple(substance(truth) - known - _NO_NEWS) if has_news else ()
+    return _Suspect(truth, asked, has_news, new, shared, len(known))
 
 
 def _passes_on(truth: str, known: Set[str]) -> bool:
@@ -93,12 +98,13 @@ def _passes_on(truth: str, known: Set[str]) -> bool:
     return announces_closing(truth) and not substance(truth).isdisjoint(known)
 
 
-def _is_copy(asked: str, truth: str, said: Set[str]) -> bool:
+def _is_copy(asked: str, truth: str, said: Set[str], known: Set[str]) -> bool:
     """Whether it is the input, its title or its message, which even a short truth can be."""
     title, _, message = asked.partition("\n")
-    if said:
-        return any(said == key_terms(part) - BOILERPLATE for part in (title, message, asked))
-    return bool(words(truth)) and words(truth) in (words(title), words(asked))
+    if not said:
+        return bool(words(truth)) and words(truth) in (words(title), words(asked))
+    titled = key_terms(title) - BOILERPLATE if message else known
+    return said == titled or (said | titled == known and not said <= titled)
 
 
 def _is_short(text: str) -> bool:
@@ -139,6 +145,8 @@ def _clauses(text: str) -> Iterator[tuple[str, bool]]:
 
 def _adds(suspect: _Suspect, wrapping: Set[str]) -> bool:
     """Whether some clause names a cause, brings a name of its own, or is more than a rewording."""
+    if not suspect.has_news:
+        return False
     known, news = key_terms(suspect.asked), frozenset(suspect.new)
     for clause, is_retold in _clauses(suspect.text):
         terms = key_terms(clause)

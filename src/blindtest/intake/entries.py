@@ -1,5 +1,6 @@
 """The rows of the user's files as entries, which the later steps mask, assess and name in place."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
@@ -90,7 +91,7 @@ def unify_labels(entries: Sequence[Entry], previous: Iterable[Truth], notes: lis
     for label in (*known, *(label for label, _ in counts.most_common())):
         spelling.setdefault(_folded(label), label)
     if respelled := [label for label in counts if spelling[_folded(label)] != label]:
-        notes.append(f"Merged labels that differ from another only in case or spacing: {some(respelled)}.")
+        notes.append(f"Merged labels that are only another spelling of one: {some(respelled)}.")
         for entry in entries:
             entry.answers = tuple(dict.fromkeys(spelling[_folded(label)] for label in entry.answers))
 
@@ -118,8 +119,13 @@ def places(listed: Sequence[str]) -> str:
     return "; ".join(listed[:5]) + (f" and {len(listed) - 5:,} more" if len(listed) > 5 else "")
 
 
+def _composed(name: str) -> str:
+    """Some systems store "ü" as two characters, and a name is the same name either way."""
+    return unicodedata.normalize("NFC", name)
+
+
 def _folded(label: str) -> str:
-    return " ".join(label.casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", label).casefold().split()).removesuffix(".")
 
 
 def _fields(entry: Entry) -> dict[str, object]:
@@ -137,7 +143,7 @@ def _fields(entry: Entry) -> dict[str, object]:
 def _entry(layout: Layout, row: Row, task: Task) -> Entry:
     ticket = layout.tracker.read(row) if layout.tracker else None
     text = "\n\n".join(filter(None, (layout.unescape(column.text(row)) for column in layout.input)))
-    case = cell(layout.id, row)
+    case = layout.id.id(row) if layout.id else ""
     if layout.id and not case and (text or not layout.input):
         raise InputError(
             f'{row.place}: the id in "{layout.id.name}" is empty. Fill it in, choose another column with '
@@ -149,7 +155,7 @@ def _entry(layout: Layout, row: Row, task: Task) -> Entry:
         input=text,
         verbatim=() if case else tuple(str(column.raw(row)) for column in layout.input),
         answers=_listed(layout.truth, row) if layout.truth else _outcome(ticket, task),
-        family=cell(layout.family, row) or None,
+        family=_composed(cell(layout.family, row)) or None,
         tags=tuple(dict.fromkeys(tag for column in layout.tags for tag in _tags(column, row))),
         split=choice(layout.split, row, SPLIT_NAMES, "split"),
         quality=choice(layout.quality, row, _QUALITY_NAMES, "truth quality"),
@@ -180,7 +186,7 @@ def _listed(column: Column, row: Row) -> tuple[str, ...]:
 
 def _tags(column: Column, row: Row) -> list[str]:
     named = [value["name"] for value in column.values(row) if isinstance(value, dict) and "name" in value]
-    return [f"{column.name}={value}" for value in named or _listed(column, row)]
+    return [_composed(f"{column.name}={value}") for value in named or _listed(column, row)]
 
 
 def choice(column: Column | None, row: Row, choices: Mapping[str, T], what: str) -> T | None:

@@ -38,7 +38,7 @@ def join(table: Table, by: Column, roster: Roster, read: Callable[[Row], T], wha
     found: dict[str, T] = {}
     unknown, repeated, malformed = [], [], []
     for row in table.rows:
-        name = by.text(row)
+        name = by.id(row)
         if not name:
             malformed.append(f'{row.place}: "{by.name}" is empty. Fill it in, or remove the row.')
         elif (id := names.get(name)) is None:

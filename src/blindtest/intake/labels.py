@@ -40,7 +40,7 @@ class Labels:
 
 def read_grade(text: str) -> Grade:
     """One of the four grades, or its weight, or yes or no. Raises `ValueError` for anything else."""
-    if grade := _BY_WORD.get(loosely(text)):
+    if grade := _BY_WORD.get(loosely(text).removesuffix(".")):
         return grade
     with suppress(ValueError, KeyError):
         return _BY_WEIGHT[read_number(text)]

@@ -22,18 +22,7 @@ _CLOSING_NOTICE = re.compile(
     r"|(?:customer|user|reporter|requester) (?:did not|didn't|never|has not|hasn't) re(?:spond|pl))",
     re.I,
 )
-_NOTICE_HINTS = (
-    "auto",
-    "stale",
-    "clos",
-    "heard",
-    "respon",
-    "repl",
-    "feedback",
-    "backlog",
-    "idle",
-    "inactive",
-)
+_NOTICE_HINTS = ("auto", "stale", "clos", "heard", "respon", "repl", "feedback", "backlog", "has been i")
 _FINDING = re.compile(
     r"\b(?<!status )(?<!ticket )(?:because|since(?= [^.\n]{1,40} (?:is|are|was|were|ha[sd]) )|"
     r"caused?|due to|turn(?:ed|s) out|culprit|traced|found|workaround|solution"

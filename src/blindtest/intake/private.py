@@ -33,6 +33,7 @@ _TRACKER_PATH = re.compile(
 )
 _PRIVATE_NAME = re.compile(r"\.(?:lan|local|localdomain|home\.arpa)$|(?:^|[.-])(?:internal|intranet|corp)\b")
 _PACKAGE = re.compile(r"(?:com|org|net|io|javax?|jdk|sun|kotlinx?|scala|androidx?|self|this)\.")
+_DOMAIN = r"(?!\d+x\.|\d+\.\d)(?:[^\W_][\w-]{0,62}+\.){1,8}[^\W\d_]{2,24}+"
 _LINK_END = r"""(?:[^\s<>"'`|()\[\]{}]{0,2000}[\w/=])?"""
 
 
@@ -90,13 +91,10 @@ _PLACES = (
     ),
     Rule(
         "email",
-        ("@", "%40"),
-        re.compile(
-            r"(?<![\w.%+-])(?<!://)(?!git@)"
-            r"(?P<value>[\w.+-](?:[\w.+'-]|%(?!40)){0,63}+(?:@|%40)(?!\d+x\.|\d+\.\d)"
-            r"(?:[^\W_][\w-]{0,62}+\.){1,8}[^\W\d_]{2,24}+)(?![\w(])"
-        ),
+        ("@",),
+        re.compile(rf"(?<![\w.%+-])(?<!://)(?!git@)(?P<value>[\w.%+-][\w.%+'-]{{0,63}}+@{_DOMAIN})(?![\w(])"),
     ),
+    Rule("email", ("%40",), re.compile(rf"(?<![\w.+-])(?P<value>[\w.+-]{{1,64}}+%40{_DOMAIN})")),
     Rule(
         "host",
         (".internal", ".intranet", ".corp", ".lan", ".local"),

@@ -27,7 +27,7 @@ def lopsided(cases: Sequence[Case], dev_share: float) -> str | None:
     if not expected or (dev and holdout and math.isclose(smaller, expected, abs_tol=expected / 2)):
         return None
     families = {case.family for case in cases if case.family}
-    cause = f" A family stays on one side, and there are {len(families):,}." if families else ""
+    cause = f" A family stays on one side, and they number {len(families):,}." if families else ""
     return (
         f"The split is lopsided: {dev:,} dev and {holdout:,} holdout, "
         f"against a target of {dev_share:.0%} dev.{cause}"

@@ -122,11 +122,10 @@ def _id_column(table: Table, name: str | None) -> Column:
 
 def _all_decline(table: Table) -> bool:
     """Whether every row abstains or escalates, and so needs no answer."""
-    flags = present(table, "abstain", "escalate")
+    if not (flags := present(table, "abstain", "escalate")):
+        return False
     try:
-        return bool(flags) and all(
-            any(read_flag(text) for flag in flags for text in flag.texts(row)) for row in table.rows
-        )
+        return all(any(read_flag(text) for flag in flags for text in flag.texts(row)) for row in table.rows)
     except ValueError:
         return False
 

@@ -4,8 +4,10 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from blindtest.intake.audit import Audit, Duplicate, Leak, Predictor
-from blindtest.intake.audit.leaks import LIKELY
+from blindtest.intake.audit.duplicates import Duplicate
+from blindtest.intake.audit.findings import Audit
+from blindtest.intake.audit.leaks import LIKELY, Leak
+from blindtest.intake.audit.predictors import Predictor
 from blindtest.report.document import Block, Bullets, Heading, Table, shorten
 from blindtest.scoring.words import count, listed, percent
 

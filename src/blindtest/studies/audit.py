@@ -6,8 +6,8 @@ from blindtest.backtest.board import record_event
 from blindtest.backtest.corrections import required
 from blindtest.backtest.warnings import justified
 from blindtest.errors import InputError, some, suggest
-from blindtest.intake.audit import Audit, Leak, audit
-from blindtest.intake.audit.leaks import EVERY_CASE, find_leaks
+from blindtest.intake.audit.findings import Audit, audit
+from blindtest.intake.audit.leaks import EVERY_CASE, Leak, find_leaks
 from blindtest.ledger.datasets import StoredDataset
 from blindtest.ledger.store import Store
 from blindtest.records.cases import Case

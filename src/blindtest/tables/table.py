@@ -69,6 +69,11 @@ class Column:
         raw = self.raw(row)
         return raw.strip() if isinstance(raw, str) else "\n\n".join(self.texts(row))
 
+    def id(self, row: Row) -> str:
+        """The text of an id. pandas writes the whole numbers of a JSON column with gaps as 7.0."""
+        raw = self.raw(row)
+        return str(int(raw)) if isinstance(raw, float) and raw.is_integer() else self.text(row)
+
 
 @dataclass(frozen=True)
 class Table:

@@ -32,7 +32,7 @@ _USES_WEIGHED = 50
 _SHORTEST_RESOLUTION = 4
 _TO_PLAIN = bytes(ord(chr(code).lower()) if chr(code).isalnum() else 32 for code in range(128)).ljust(256)
 _WORD = re.compile(r"[^\W_]+")
-_ID_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z\d])|(?<=\d)(?=[A-Za-z])")
+_ID_PIECE = re.compile(r"[A-Z]++[a-z]*+|[a-z]++|\d++")
 
 _BRACKET_OPEN = re.compile(r"[\[(【][\w /|,-]{0,20}$")
 _BRACKET_CLOSE = re.compile(r"[\w /|,-]{0,20}[\])】]")
@@ -125,7 +125,7 @@ class _Terms:
             for first, phrases in groupby(sorted(self._spelled, reverse=True), lambda phrase: phrase[:1])
             if first
         )
-        self._pattern = re.compile(b" (%b)(?= )" % b"|".join(branches))
+        self._pattern = re.compile(b" (%b)(?= )" % (b"|".join(branches) or b"(?!)"))
 
     def found_in(self, text: str, plain: bytes) -> list[str]:
         found = self._pattern.findall(plain)
@@ -152,7 +152,9 @@ def _scan(
     dataset: Dataset, cases: Sequence[Case], truths: Mapping[str, Truth], outcome_words: Collection[str]
 ) -> Iterator[tuple[Case, str, Where]]:
     """Each (case, term) once."""
-    terms = _Terms([*_telling_labels(dataset, truths), *outcome_words, *OUTCOME_WORDS])
+    usual = () if dataset.task == "retrieval" else OUTCOME_WORDS  # A query is never closed or solved.
+    terms = _Terms([*_telling_labels(dataset, truths), *outcome_words, *usual])
+    ids_tell = bool(_in_id(terms, " ".join(case.id for case in cases)))
     for case in cases:
         plain = _plain(case.input)
         in_input = terms.found_in(case.input, plain)
@@ -160,24 +162,32 @@ def _scan(
             in_input = list(dict.fromkeys([OWN_RESOLUTION, *in_input]))
         for term in in_input:
             yield case, term, "input"
-        for term in terms.found_in(case.id, _plain(_ID_JOINT.sub(" ", case.id))):
+        for term in _in_id(terms, case.id) if ids_tell else ():
             if term not in in_input:
                 yield case, term, "id"
 
 
+def _in_id(terms: _Terms, id: str) -> list[str]:
+    return terms.found_in(id, _plain(" ".join(_ID_PIECE.findall(id))))
+
+
 def _own_resolution(case: Case, plain: bytes, truth: Truth) -> str | None:
     """The answer or path that the input holds word for word. Its own opening is an echo, not a leak."""
-    for answer in truth.answers or [each.path for each in truth.targets if not each.path.isdigit()]:
+    for answer in truth.answers or _paths(truth):
         if not _SHORTEST_RESOLUTION <= len(answer) < len(case.input):
             continue
         if not answer.isascii():
             if case.input.casefold().find(answer.casefold()) > 0:
                 return answer
-        elif (last := _plain(answer[-_EXCERPT:]).split()[-1:]) and last[0] in plain:
+        elif (ending := _plain(answer[-_EXCERPT:]).split()) and all(map(plain.__contains__, ending)):
             whole, said = (b" %b " % _single_spaced(text) for text in (plain, _plain(answer)))
             if whole.find(said) > 0:
                 return answer
     return None
+
+
+def _paths(truth: Truth) -> list[str]:
+    return [target.path for target in truth.targets if target.relevance > 0 and not target.path.isdigit()]
 
 
 def _weigh(case: Case, term: str, where: Where, truth: Truth) -> tuple[int, str, str]:
