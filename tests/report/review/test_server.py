@@ -1,5 +1,7 @@
 """The review server, over a real socket."""
 
+import os
+import signal
 import socket
 
 import pytest
@@ -75,3 +77,24 @@ def test_holdout_errors_are_triaged_only_as_a_recorded_look(routing):
     with reviewing(routing, "--queue", "triage", "--holdout") as server:
         assert len(server.get("/queue")["done"]) == 30
     assert len(events(routing, "look")) == 1
+
+
+def test_a_browser_is_opened_only_from_a_terminal_and_ctrl_c_ends_well(answered, monkeypatch):
+    os.mkfifo(opened := answered.root.parent / "opened")
+    program = answered.outside("browser", f'#!/bin/sh\necho "$1" > "{opened}"\n')
+    program.chmod(0o755)
+    monkeypatch.setenv("BROWSER", str(program))
+    with reviewing(answered) as piped:
+        piped.get("/queue")
+    screen, terminal = os.openpty()
+    with (
+        os.fdopen(screen) as shown,
+        os.fdopen(terminal) as stdout,
+        answered.spawn("review", stdout=stdout) as process,
+    ):
+        try:
+            assert opened.read_text() == shown.readline()
+        finally:
+            process.send_signal(signal.SIGINT)
+            process.communicate(timeout=30)
+    assert process.returncode == 0
