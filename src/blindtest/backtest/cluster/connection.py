@@ -42,7 +42,7 @@ class Cluster:
 
     def workers(self) -> dict[str, int]:
         """The threads of each worker, by its address. Raises `Incomplete` once the scheduler is lost."""
-        asked = self._start(lambda: self._client.scheduler.ncores_running())
+        asked = self._start(lambda: self._client.scheduler.ncores())
         deadline = time.monotonic() + SILENCE_SECONDS
         while not asked.done() and self._client.status == "running" and time.monotonic() < deadline:
             wait([asked], LOOK_SECONDS)
