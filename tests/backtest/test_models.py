@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from support.forging import edit
-from support.model_server import INPUT_TOKENS, OUTPUT_TOKENS, PRIVATE, ModelServer, echo_or_grade
+from support.model_server import INPUT_TOKENS, OUTPUT_TOKENS, PRIVATE, ModelServer, Raw, echo_or_grade
 from support.project import TEAMS, tickets
 
 RUN = ("run", "router", "--panel", "tickets")
@@ -92,6 +92,25 @@ def test_a_dry_run_makes_no_call_and_max_cost_stops_cleanly(modelled, server):
     modelled.run(*RUN, "--max-cost", 40 * COST)
     assert len(server.calls) == 30
     assert "needs prices" in modelled.refuses(*RUN, "--judge", "model", "--max-cost", 1)
+
+
+def test_max_cost_holds_however_many_calls_may_run_at_once(modelled, server):
+    modelled.run(*RUN, "--jobs", 30, "--max-cost", 10 * COST, code=3)
+    assert len(server.calls) == 10
+    # The last call uses the budget up, and a judge that costs nothing still grades.
+    assert modelled.json(*RUN, "--jobs", 30, "--max-cost", 30 * COST)["runs"][0]["correct"] == 30
+
+
+def test_max_cost_stops_a_run_whose_cost_cannot_be_known(modelled, server):
+    server.inject(Raw({"choices": [{"message": {"content": '{"answer": "login"}'}}]}), times=None)
+    assert "cost is unknown" in modelled.run(*RUN, "--max-cost", 1, code=3).stderr
+    assert len(server.calls) == 1
+
+
+def test_a_dry_run_of_another_attempt_does_not_count_on_the_first_ones_replies(modelled):
+    first = modelled.json(*RUN, "--dry-run")["estimates"][0]
+    modelled.run(*RUN)
+    assert modelled.json(*RUN, "--dry-run", "--again")["estimates"][0] == first
 
 
 def test_a_foreign_manifest_cannot_send_the_key_elsewhere(routing, server, monkeypatch):

@@ -55,6 +55,7 @@ def test_a_search_service_is_asked_by_get_and_read_at_a_path(ask, server):
     "reply",
     [
         Raw("café"),
+        Raw({"answer": "café", "request_id": 7, "error": None}),
         Raw("café\n".encode(), headers=PLAIN),
         Raw("café".encode("latin-1"), headers={"content-type": "text/plain; charset=latin-1"}),
         Raw({"answer": "café"}, headers=PLAIN),
@@ -72,6 +73,7 @@ def test_an_answer_may_be_json_or_plain_text(ask, server, reply):
         (Raw(b'{"answer": "ye', headers=PLAIN), {}, "neither JSON nor plain text"),
         (Raw(b"", headers=PLAIN), {}, "neither JSON nor plain text"),
         (Raw({PRIVATE: "yes"}), {}, "answer_path"),
+        (Raw({"answer": "Sorry.", "error": PRIVATE}), {}, "reports an error"),
         (Raw({"data": []}), {"answer_path": "data.0"}, 'it has no "0"'),
         (Raw("y" * 500_000), {"max_reply_bytes": 1000}, "max_reply_bytes"),
         (Raw(f"Hello, {KEY}"), {"api_key_env": "TEAM_KEY"}, "repeats the key"),

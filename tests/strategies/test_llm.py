@@ -65,6 +65,11 @@ def test_every_field_is_asked_for_and_kept(engine, server):
         ({}, {"abstain": True, "answer": None}, Answer(abstain=True)),
         ({}, {"answer": "Toner.", "cost": 0, "notes": "Unasked."}, Answer("Toner.")),
         ({"labels": ["Hardware"]}, {"answer": "hardware"}, Answer("hardware")),
+        (
+            {},
+            {"answer": 7, "confidence": "0.5", "cited": "a.md"},
+            Answer("7", confidence=0.5, cited=("a.md",)),
+        ),
         ({"task": "retrieval"}, {"answer": []}, Answer(())),
         ({"structured": False}, " Toner.\n", Answer("Toner.")),
         ({"structured": False}, "[Abstain]", Answer(abstain=True)),
@@ -94,6 +99,11 @@ def test_a_malformed_answer_gets_two_attempts_and_is_never_recorded(engine, serv
     outcome = drive(engine(**settings), [CASE])
     assert outcome.failed["a"].failure.kind == "invalid_response"
     assert len(server.calls) == 2
+
+
+def test_plain_text_where_a_schema_was_sent_names_the_setting(engine, server):
+    server.respond = lambda call: "Toner."
+    assert 'set "structured" to false' in drive(engine(), [CASE]).failed["a"].hint
 
 
 def test_plain_mode_sends_no_schema_and_lists_the_labels(engine, server):

@@ -14,6 +14,8 @@ from blindtest.runtime.engine import Engine
 from blindtest.runtime.work import CallFailed, In, Out, Work
 
 RESUME = "The finished work is kept: give the same command again to do the rest."
+MOST_HINTS = 3
+"""For one kind of failure."""
 
 
 @dataclass
@@ -28,7 +30,7 @@ class Budget:
 
     @property
     def used_up(self) -> bool:
-        return self.limit is not None and self.spent >= self.limit
+        return self.limit is not None and round(self.spent, 10) >= self.limit
 
     @property
     def notice(self) -> str:
@@ -51,10 +53,12 @@ class Outcome(Generic[Out]):
         """Name the cases that are unfinished, counted by kind, with what can be done about them."""
         lines = [f"{self.name} is incomplete: {len(self.unfinished)} of {self.asked} {wanted}."]
         for failure, count in Counter(error.failure for error in self.failed.values()).most_common():
-            ids = [id for id, error in self.failed.items() if error.failure == failure]
+            errors = {id: error for id, error in self.failed.items() if error.failure == failure}
+            cases = sorted({case_of[id] for id in errors})  # A judge may fail on several answers to one case.
             status = "" if failure.status is None else f" ({failure.status})"
-            lines.append(f"  {failure.kind}{status} × {count}: {some(sorted(case_of[id] for id in ids), 20)}")
-            if (hint := self.failed[ids[0]].hint) and hint != self.stopped:
+            lines.append(f"  {failure.kind}{status} × {count}: {some(cases, 20)}")
+            hints = Counter(error.hint for error in errors.values() if error.hint != self.stopped)
+            for hint, _ in hints.most_common(MOST_HINTS):
                 lines.extend(f"    {line}" for line in hint.splitlines())
         if self.stopped:
             lines.append(f"  Stopped early: {self.stopped}")
@@ -75,62 +79,79 @@ def call_all(
     todo = sorted((item for item in items if item.id not in journal.done), key=lambda item: item.id)
     if len(todo) < len(items):
         store.note(f"{name}: resuming, with {len(items) - len(todo)} of {len(items)} already done.")
-    budget.spend(journal.spent())
-    if not todo or budget.used_up:
-        return Outcome(
-            name, len(items), journal, [item.id for item in todo], {}, budget.notice if todo else None
-        )
-    if budget.limit is not None and engine.settings.model_name() and engine.estimate(todo[:1]).cost is None:
-        raise InputError(f"--max-cost needs prices, and {name} sets none. Add them to its settings.")
-    with store.watcher.progress(name, len(items) - len(todo), len(items)) as advance:
-        work = _Clerk(engine, journal, budget, advance).run(todo, options)
-    return Outcome(
-        name, len(items), journal, [i.id for i in todo if i.id not in journal.done], work.failed, work.stopped
-    )
+    spent = journal.spent()
+    budget.spend(spent)
+    clerk = _Clerk(engine, todo, journal, budget, options)
+    # What reaches no service, such as a built-in judge, may still finish the work that was paid for.
+    if todo and budget.used_up and (spent.cost or engine.settings.requests()):
+        clerk.work.stop(budget.notice)
+    elif todo:
+        if clerk.needs_costs and engine.estimate(todo[:1]).cost is None:
+            raise InputError(f'--max-cost needs prices: set "input_price" and "output_price" for {name}.')
+        with store.watcher.progress(name, len(items) - len(todo), len(items)) as clerk.advance:
+            engine.run(clerk.work)
+    unfinished = [item.id for item in todo if item.id not in journal.done]
+    return Outcome(name, len(items), journal, unfinished, clerk.work.failed, clerk.work.stopped)
 
 
 class _Clerk(Generic[In, Out]):
-    """Writes down each call as it ends."""
+    """Writes down each call as it ends, and keeps the work within its budget."""
 
     def __init__(
-        self, engine: Engine[Any, In, Out], journal: Journal[Out], budget: Budget, advance: Callable[[], None]
+        self,
+        engine: Engine[Any, In, Out],
+        items: Sequence[In],
+        journal: Journal[Out],
+        budget: Budget,
+        options: Options,
     ) -> None:
-        self._engine, self._journal, self._budget, self._advance = engine, journal, budget, advance
+        self._engine, self._journal, self._budget = engine, journal, budget
         self._carried = dict(journal.wasted)
-
-    def run(self, items: Sequence[In], options: Options) -> Work[In, Out]:
-        self._work: Work[In, Out] = Work(
+        self._dearest = 0.0
+        self.advance: Callable[[], None] = lambda: None
+        self.needs_costs = budget.limit is not None and bool(engine.settings.model_name())
+        self.work: Work[In, Out] = Work(
             items,
-            jobs=options.jobs or self._engine.jobs,
+            jobs=options.jobs or engine.jobs,
             try_all=options.errors_as_wrong,
             on_result=self._result,
             on_failure=self._failure,
         )
-        self._engine.run(self._work)
-        return self._work
+        if budget.limit is not None:
+            self.work.limit = 1  # Until a call shows what one costs. Each success adds one.
 
     def _result(self, item: In, result: Out, usage: Usage) -> None:
         self._stamp()
-        earlier = self._carried.get(item.id)
-        usage = total([earlier, usage]) if earlier else usage
-        self._budget.spent -= self._journal.wasted.get(item.id, _NOTHING).cost or 0.0  # `usage` includes it.
+        if earlier := self._carried.get(item.id):
+            usage = total([earlier, usage])
+        counted = (
+            self._journal.wasted.get(item.id, Usage()).cost or 0.0
+        )  # Failed tries, which `usage` includes.
         self._journal.add(Done(item.id, result, usage))
-        self._spend(usage)
-        self._advance()
+        if usage.cost is not None:
+            self._spend(usage.cost - counted)
+        elif self.needs_costs:
+            self.work.stop("--max-cost cannot hold while the cost is unknown. Leave it out to go on.")
+        self.advance()
 
     def _failure(self, item: In, error: CallFailed) -> None:
         self._journal.add(Wasted(item.id, error.usage))
-        self._spend(error.usage)
+        self._spend(error.usage.cost or 0.0)
 
-    def _spend(self, usage: Usage) -> None:
-        self._budget.spend(usage)
-        if self._budget.used_up:
-            self._work.stop(self._budget.notice)
+    def _spend(self, cost: float) -> None:
+        """No more calls run at once than what is left can pay for, so the limit is passed by about one."""
+        budget = self._budget
+        budget.spent += cost
+        self._dearest = max(self._dearest, cost)
+        if budget.limit is None or not self._dearest:
+            return
+        if budget.used_up:
+            self.work.stop(budget.notice)
+        else:
+            affordable = int((budget.limit - budget.spent) / self._dearest)
+            self.work.limit = max(1, min(self.work.limit, affordable))
 
     def _stamp(self) -> None:
         stamp = Stamp(self._engine.blinding, self._engine.sandbox)
         if stamp not in self._journal.stamps:
             self._journal.add(stamp)
-
-
-_NOTHING = Usage()

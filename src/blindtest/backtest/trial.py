@@ -23,6 +23,7 @@ from blindtest.backtest.run import reusable_attempt
 from blindtest.backtest.warnings import warn_of_shared_model
 from blindtest.errors import InputError
 from blindtest.ledger.folders import read_manifest
+from blindtest.ledger.runs import next_attempt_number
 from blindtest.ledger.store import Store
 from blindtest.records.answers import Answer, Prediction, Usage
 from blindtest.records.base import Result
@@ -80,20 +81,24 @@ def estimate(
     store: Store, ids: Sequence[str], group: Group, options: Options, *, again: bool = False
 ) -> list[Estimate]:
     """The calls and tokens that `run` would need at most, found without making a call."""
-    estimates, entries = [], []
+    panel, estimates, entries = group.panel, [], []
+    strategies = {id: check(store, "strategy", id, panel.dataset.task) for id in ids}
+    warn_of_shared_model(store, list(strategies.values()), group.judge)
     with ExitStack() as stack:
-        for id in dict.fromkeys(ids):
-            strategy = check(store, "strategy", id, group.panel.dataset.task)
+        for id, strategy in strategies.items():
             if not again and (attempt := reusable_attempt(store, strategy, group, options)):
                 estimates.append(_estimate(strategy.folder.path, 0, Usage()))
                 entries.append(recorded_entry(store, attempt, group))
                 continue
-            sitting = stack.enter_context(sit(store, strategy, group.panel, options, depth=group.depth))
+            repeat = next_attempt_number(store, id, panel.id)
+            sitting = stack.enter_context(
+                sit(store, strategy, panel, options, repeat=repeat, depth=group.depth)
+            )
             questions = sitting.questions()
             estimates.append(
                 _estimate(strategy.folder.path, len(questions), sitting.engine.estimate(questions))
             )
-            stand_ins = tuple(Prediction(case.id, Answer(id + _TYPICAL_ANSWER)) for case in group.panel.cases)
+            stand_ins = tuple(Prediction(case.id, Answer(id + _TYPICAL_ANSWER)) for case in panel.cases)
             entries.append(Entry(strategy, Answered(stand_ins, "enforced")))
         items = Pool(store, group, entries).queue.items()
         usage = open_judge(store, group, options, stack).estimate(items)

@@ -1,15 +1,18 @@
 """The `llm` judge: a model grades one answer at a time against a rubric."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Annotated
 
 import msgspec
+from msgspec import Meta
 
 from blindtest.records.answers import Usage
 from blindtest.records.base import Task
-from blindtest.records.runs import Grade, Item, Ruling
+from blindtest.records.runs import GRADES, Item, Ruling
 from blindtest.runtime.engine import Engine, Surroundings
 from blindtest.runtime.models.client import Model
+from blindtest.runtime.models.forms import OffForm
 from blindtest.runtime.models.prompts import DATA_NOTICE, delimit, read_instructions
 from blindtest.runtime.models.settings import ModelSettings
 from blindtest.runtime.work import Work
@@ -57,11 +60,11 @@ class LlmJudgeSettings(ModelSettings, frozen=True, kw_only=True):
         return {"rubric.md": RUBRIC}
 
 
-class _Verdict(msgspec.Struct, forbid_unknown_fields=True):
+class _Verdict(msgspec.Struct, kw_only=True):
     """The reason comes first, so that a model has compared before it grades."""
 
-    reason: Annotated[str, msgspec.Meta(description="One or two sentences on what agrees and what does not.")]
-    grade: Grade
+    reason: Annotated[str, Meta(description="One or two sentences on what agrees and what does not.")] = ""
+    grade: Annotated[str, Meta(extra_json_schema={"enum": sorted(GRADES)})]
 
 
 class LlmJudge(Engine[LlmJudgeSettings, Item, Ruling]):
@@ -85,8 +88,20 @@ class LlmJudge(Engine[LlmJudgeSettings, Item, Ruling]):
         return self._model.estimate(((self._system, _message(item)) for item in items), _Verdict)
 
     async def _rule(self, item: Item) -> tuple[Ruling, Usage]:
-        verdict, usage = await self._model.ask(self._system, _message(item), _Verdict)
-        return Ruling(verdict.grade, verdict.reason), usage
+        read = partial(_ruling, item)
+        verdict, usage = await self._model.ask(self._system, _message(item), _Verdict, read)
+        return read(verdict), usage
+
+
+def _ruling(item: Item, verdict: _Verdict) -> Ruling:
+    grade = next((grade for grade in GRADES if grade == verdict.grade.strip().lower()), None)
+    if grade is None:
+        raise OffForm(f'"grade" is none of {", ".join(GRADES)}')
+    # A weak model repeats what it was shown, which would let an answer write its own grade.
+    copied = filter(None, ("grade", verdict.grade, verdict.reason))
+    if all(msgspec.json.encode(part).decode() in item.answer for part in copied):
+        raise ValueError("it only repeats a verdict that the answer holds. Choose a stronger judge")
+    return Ruling(grade, verdict.reason)
 
 
 def _message(item: Item) -> str:

@@ -18,7 +18,9 @@ Variable = Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z_][A-Za-z0-9_]*\Z")]
 """The name of an environment variable."""
 Seconds = Annotated[float, msgspec.Meta(gt=0, le=86_400)]
 Concurrency = Annotated[int, msgspec.Meta(ge=1, le=1000)]
+Size = Annotated[int, msgspec.Meta(ge=1)]
 
+MAX_REPLY_BYTES = 4_000_000
 CONNECT_SECONDS = 5.0
 SHORTEST_SECRET = 8
 """Anything shorter is a placeholder such as "none", which an honest answer may hold too."""
@@ -29,7 +31,13 @@ _URL = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 _LOOPBACK = re.compile(r"https?://(?:localhost|127(?:\.[0-9]+){3}|\[::1\])(?::[0-9]+)?")
-_NO_QUOTA = (b"insufficient_quota", b"enforced_spend_limit_reached")
+_NO_QUOTA = (
+    b"insufficient_quota",
+    b"billing_hard_limit_reached",
+    b"enforced_spend_limit_reached",
+    b"Your credit balance is too low",
+    b"You have reached your specified",  # Anthropic's words for a usage limit that the owner set.
+)
 
 
 def origin_of(url: str) -> str:
@@ -82,8 +90,8 @@ def refuse_echo(reply: object, secrets: Iterable[str]) -> None:
 def refusal(origin: str, status: int, headers: Mapping[str, str], body: bytes) -> CallFailed:
     """What a status other than 2xx means. The body is searched, and never quoted."""
     said = f"{origin} answered {status}"
-    if status == 402 or (status == 429 and any(code in body for code in _NO_QUOTA)):
-        return CallFailed("quota", f"{said}: the quota or spending limit is used up.", status=status)
+    if status == 402 or (status in (400, 403, 429) and any(code in body for code in _NO_QUOTA)):
+        return CallFailed("quota", f"{said}: the quota or credit is used up. Add to it.", status=status)
     if status in (401, 403):
         return CallFailed("auth", f"{said}: the key is missing, wrong or not allowed this.", status=status)
     if status in (408, 409, 429) or status >= 500:
@@ -102,7 +110,11 @@ def timed_out(origin: str, seconds: float) -> CallFailed:
     return CallFailed("timeout", f'{origin} gave no reply in {seconds:g} s. The setting is "timeout".')
 
 
-def unusable(flaw: ValueError, usage: Usage | None = None) -> CallFailed:
+def too_long(limit: int) -> CallFailed:
+    return unusable(f'it is longer than "max_reply_bytes", which is {limit}')
+
+
+def unusable(flaw: ValueError | str, usage: Usage | None = None) -> CallFailed:
     return CallFailed("invalid_response", f"The reply was not usable: {flaw}.", usage=usage)
 
 

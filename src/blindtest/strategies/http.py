@@ -7,9 +7,9 @@ import msgspec
 from msgspec import Meta
 
 from blindtest.records.answers import Answer, Question, Usage
-from blindtest.records.replies import read_answer
+from blindtest.records.replies import ANSWER_FIELDS, read_answer
 from blindtest.runtime import endpoints
-from blindtest.runtime.endpoints import Concurrency, Seconds, Variable
+from blindtest.runtime.endpoints import MAX_REPLY_BYTES, Concurrency, Seconds, Size, Variable
 from blindtest.runtime.engine import Engine, Settings, Surroundings
 from blindtest.runtime.work import Work
 from blindtest.version import __version__
@@ -30,7 +30,7 @@ class HttpSettings(Settings, frozen=True, kw_only=True):
     """Each header, with the variable that holds its value."""
     answer_path: str = ""
     """Where the answer stands in the reply, such as `data.results`."""
-    max_reply_bytes: Annotated[int, Meta(ge=1)] = 4_000_000
+    max_reply_bytes: Size = MAX_REPLY_BYTES
     timeout: Seconds = 60
     concurrency: Concurrency = 8
 
@@ -74,6 +74,10 @@ class HttpEngine(Engine[HttpSettings, Question, Answer]):
         return answer, Usage(seconds=round(time.perf_counter() - started, 6), cost=usage.cost)
 
     def _read(self, reply: object) -> tuple[Answer, Usage]:
+        if isinstance(reply, dict):  # A service adds fields of its own, such as a request's id.
+            if reply.get("error") or reply.get("errors"):
+                raise ValueError("it reports an error")
+            reply = {name: reply[name] for name in ANSWER_FIELDS if name in reply}
         try:
             return read_answer(reply, self.surroundings.task)
         except ValueError:  # Its message quotes the reply.
@@ -126,7 +130,7 @@ class _Service:
         if not 200 <= response.status < 300:
             raise endpoints.refusal(self._origin, response.status, response.headers, body)
         if len(body) > settings.max_reply_bytes:
-            raise ValueError(f'it is longer than "max_reply_bytes", which is {settings.max_reply_bytes}')
+            raise endpoints.too_long(settings.max_reply_bytes)
         return _decode(body, response)
 
 
@@ -147,7 +151,7 @@ def _decode(body: bytes, response: "ClientResponse") -> object:
             return text
         return msgspec.json.decode(text)
     except (ValueError, LookupError, RecursionError):
-        raise ValueError("it is neither JSON nor plain text") from None
+        raise ValueError("it is neither JSON nor plain text. Text needs the type text/plain") from None
 
 
 def _find(reply: object, path: str) -> object:

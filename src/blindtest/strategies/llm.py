@@ -51,6 +51,9 @@ Answer with the paths or ids of the documents that best answer the query, best f
 """,
 }
 _DECLINING = {"[abstain]": {"abstain": True}, "[escalate]": {"escalate": True}}
+_TEXT = {"type": "string"}
+_TEXTS = {"type": "array", "items": _TEXT}
+_PLAIN_TEXT = 'For a model that answers in plain text, set "structured" to false'
 
 
 class LlmSettings(ModelSettings, frozen=True, kw_only=True):
@@ -64,11 +67,14 @@ class LlmSettings(ModelSettings, frozen=True, kw_only=True):
 
 
 class _Reply(msgspec.Struct, omit_defaults=True):
-    """The justification comes first, so that a model has looked at the case before it answers."""
+    """The justification comes first, so that a model has looked at the case before it answers.
+
+    A field of type `Any` is asked for in one form, and taken in any that `read_answer` knows.
+    """
 
     justification: Annotated[str | None, Meta(description="One line that quotes the input.")] = None
     answer: Any = None
-    """`_reply_type` gives it a type. The schema has no null, which small models pick for no reason."""
+    """`_reply_type` gives it a schema. That has no null, which small models pick for no reason."""
     confidence: Annotated[
         Annotated[float, Meta(ge=0, le=1)] | None,
         Meta(description="The chance that the answer is right, from 0 to 1."),
@@ -77,7 +83,9 @@ class _Reply(msgspec.Struct, omit_defaults=True):
     escalate: Annotated[bool, Meta(description="A person must decide this case.")] = False
     borderline: Annotated[bool, Meta(description="Another answer is nearly as good.")] = False
     classification: Annotated[str | None, Meta(description="The kind of case, in a few words.")] = None
-    cited: Annotated[tuple[str, ...], Meta(description="The rules or files that were relied on.")] = ()
+    cited: Annotated[
+        Any, Meta(description="The rules or files that were relied on.", extra_json_schema=_TEXTS)
+    ] = None
 
 
 class LlmEngine(Engine[LlmSettings, Question, Answer]):
@@ -94,7 +102,7 @@ class LlmEngine(Engine[LlmSettings, Question, Answer]):
         self._labels = {normalise(label) for label in settings.labels}
         self._reply_type = _reply_type(settings, surroundings.task)
         self._closing = "\n\n".join((DATA_NOTICE, *_form_of_answer(settings, surroundings.task)))
-        self._model = Model(settings, surroundings)
+        self._model = Model(settings, surroundings, advice=_PLAIN_TEXT)
 
     def run(self, work: Work[Question, Answer]) -> None:
         from blindtest.runtime.concurrent import run_async
@@ -156,11 +164,11 @@ def _shown(passages: Sequence[tuple[str, str]]) -> str:
 def _reply_type(settings: LlmSettings, task: Task) -> type[Any]:
     if not settings.structured:
         return str
-    answer: Any = tuple[str, ...] if task == "retrieval" else str
+    schema: dict[str, Any] = _TEXTS if task == "retrieval" else _TEXT
     if settings.labels:
-        answer = Annotated[str, Meta(extra_json_schema={"enum": list(dict.fromkeys(settings.labels))})]
-    described = Annotated[answer, Meta(description="Your answer, or your best guess if you abstain.")]
-    return msgspec.defstruct("Reply", [("answer", described, None)], bases=(_Reply,))
+        schema = {"enum": list(dict.fromkeys(settings.labels))}
+    about = Meta(description="Your answer, or your best guess if you abstain.", extra_json_schema=schema)
+    return msgspec.defstruct("Reply", [("answer", Annotated[Any, about], None)], bases=(_Reply,))
 
 
 def _form_of_answer(settings: LlmSettings, task: Task) -> list[str]:

@@ -177,6 +177,9 @@ def test_a_server_that_is_down_is_a_provider_error(model, provider):
         (400, "Unsupported value: 'temperature'", 'may not take "temperature"'),
         (400, "Use 'max_completion_tokens' instead", "max_tokens_parameter"),
         (400, "Your credit balance is too low", "credit is used up"),
+        (400, "You have reached your specified API usage limits", "credit is used up"),
+        (403, "insufficient_quota", "credit is used up"),
+        (400, "json_schema is not supported", 'set "structured" to false'),
         (404, "No such model", 'Check "model"'),
     ],
 )
@@ -184,6 +187,57 @@ def test_a_refused_request_names_the_setting_to_change(model, server, status, sa
     server.inject(Raw({"error": {"message": said}}, status))
     with pytest.raises(CallFailed, match=hint):
         ask(model())
+
+
+@pytest.mark.parametrize(
+    ("provider", "given", "paths"),
+    [
+        ("openai", "/", ["/chat/completions", *["/v1/chat/completions"] * 2]),
+        ("openai", "/v1/chat/completions", ["/v1/chat/completions"] * 2),
+        ("anthropic", "/v1/", ["/v1/messages"] * 2),
+        ("anthropic", "/v1/messages", ["/v1/messages"] * 2),
+    ],
+)
+def test_an_address_works_as_people_write_it(model, server, provider, given, paths):
+    server.inject(Raw({}, 404), when=lambda call: not call.path.startswith("/v1/"), times=None)
+
+    async def twice(model):
+        async with model:
+            return [(await model.ask("Answer.", user, Reply))[0] for user in "ab"]
+
+    assert wait_for(twice(model(provider, base_url=server.origin + given))) == [Reply("yes")] * 2
+    assert [call.path for call in server.calls] == paths
+
+
+YES = '{"answer": "yes"}'
+OPENAI_TOOL = {"message": {"tool_calls": [{"function": {"arguments": YES}}]}, "finish_reason": "tool_calls"}
+ANTHROPIC_TOOL = {"content": [{"type": "tool_use", "input": {"answer": "yes"}}], "stop_reason": "tool_use"}
+
+
+@pytest.mark.parametrize(
+    ("provider", "body"), [("openai", {"choices": [OPENAI_TOOL]}), ("anthropic", ANTHROPIC_TOOL)]
+)
+def test_a_tool_call_is_a_reply_only_where_a_schema_was_sent(model, server, provider, body):
+    server.inject(Raw(body), times=None)
+    assert ask(model(provider))[0] == Reply("yes")
+    with pytest.raises(CallFailed, match="called for tools"):
+        ask(model(provider, structured=False))
+
+
+def test_odd_bookkeeping_does_not_spoil_a_reply(model, server):
+    choice = {"message": {"content": [{"type": "text", "text": YES}]}, "finish_reason": "STOP"}
+    server.inject(Raw({"choices": [choice], "usage": {"prompt_tokens": "7", "completion_tokens": -1}}))
+    value, usage = ask(model())
+    assert (value, usage.input_tokens, usage.output_tokens) == (Reply("yes"), 7, None)
+
+
+@both
+@pytest.mark.parametrize(("status", "hint"), [(200, "max_reply_bytes"), (500, "answered 500")])
+def test_a_reply_is_read_no_further_than_its_limit(model, server, provider, status, hint):
+    # The rest never comes, so to wait for it would end in a timeout.
+    server.inject(Raw(b"x" * 2000, status, {"content-length": 10**9}))
+    with pytest.raises(CallFailed, match=hint):
+        ask(model(provider, max_reply_bytes=1000, timeout=20))
 
 
 def test_a_cached_reply_takes_no_call_and_keeps_its_first_usage(model, server):

@@ -40,6 +40,7 @@ def test_a_schema_is_strict_at_every_depth_and_holds_only_what_all_vendors_take(
         '{"description": "x", "score": null, "parts": null}',
         '```json\n{"description": "x"}\n```',
         '```\n{"description": "x"}\n```',
+        '{"description": "x", "score": "0.5", "unasked": 1}',
     ],
 )
 def test_optional_fields_may_be_left_out_and_the_object_may_be_fenced(text):
@@ -65,6 +66,19 @@ def test_anything_but_one_whole_valid_object_is_refused(text):
         read_reply(text, Reply)
 
 
+@pytest.mark.parametrize(
+    ("text", "field"),
+    [("{}", "description"), ('{"description": "", "parts": [{"kind": "private"}]}', "parts")],
+)
+def test_a_mismatch_names_its_field_and_quotes_nothing(text, field):
+    with pytest.raises(ValueError, match=f'^it does not match the schema at "{field}"$'):
+        read_reply(text, Reply)
+
+
+def test_a_bare_line_break_may_stand_in_a_string():
+    assert read_reply('{"description": "a\nb"}', Reply) == Reply("a\nb")
+
+
 @given(st.text())
 def test_any_text_in_a_field_comes_back_unchanged(text):
     written = msgspec.json.encode(Reply(f"</think>\n```{text}")).decode()
@@ -72,7 +86,8 @@ def test_any_text_in_a_field_comes_back_unchanged(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["<think>no</think>yes", " <thinking>\nno\n</thinking>\nyes", "no\n</think>\n\nyes"]
+    "text",
+    ["<think>no</think>yes", " <thinking>\nno\n</thinking>\nyes", "no\n</think>\n\nyes", "no</think>yes"],
 )
 def test_reasoning_is_not_the_answer(text):
     assert without_thinking(text, "") == "yes"

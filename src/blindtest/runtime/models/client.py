@@ -23,13 +23,19 @@ BYTES_PER_TOKEN = 4
 USUAL_REPLY_TOKENS = 200
 SMALLEST_CONTEXT = 2048
 """In tokens. No server cuts a prompt that is shorter."""
+BETTER_MODEL = "Choose a model or server that keeps to a JSON Schema"
 
 
 class Model:
-    """Build it early, since a missing key is an `InputError`, and ask inside `async with`."""
+    """Build it early, since a missing key is an `InputError`, and ask inside `async with`.
 
-    def __init__(self, settings: ModelSettings, surroundings: Surroundings) -> None:
-        self._settings, self._surroundings = settings, surroundings
+    `advice` is what the user is told when a reply is not in the form that was asked for.
+    """
+
+    def __init__(
+        self, settings: ModelSettings, surroundings: Surroundings, advice: str = BETTER_MODEL
+    ) -> None:
+        self._settings, self._surroundings, self._advice = settings, surroundings, advice
         variable = settings.key_variable
         self._key = read_secret(variable, surroundings.name) if variable else None
         self._cache = ReplyCache(surroundings.cache, wire.endpoint(settings), surroundings.repeat, self._note)
@@ -64,9 +70,11 @@ class Model:
         try:
             if completion.flaw:
                 raise ValueError(completion.flaw)
-            value = forms.read_reply(forms.without_thinking(completion.text, user), reply_type)
+            value = forms.read_reply(forms.without_thinking(completion.text, system + user), reply_type)
             refuse_echo(value, [self._key or ""])
             check(value)
+        except forms.OffForm as flaw:
+            raise unusable(f"{flaw}. {self._advice}", usage) from None
         except ValueError as flaw:
             raise unusable(flaw, usage) from None
         self._check_tokens(usage, expected=_tokens(system, user))
@@ -107,7 +115,7 @@ class Model:
 
     def _check_tokens(self, usage: Usage, expected: int) -> None:
         if usage.cost is None and self._settings.input_price is not None:
-            self._note("The server does not count tokens, so the cost is unknown and --max-cost cannot hold.")
+            self._note("The server does not count tokens, so the cost is unknown.")
         if expected > SMALLEST_CONTEXT and 0 < (usage.input_tokens or 0) < expected / 2:
             self._note(
                 "The server counted under half the tokens that were sent, so it may be cutting prompts "

@@ -2,17 +2,17 @@
 
 import asyncio
 import ssl
-from typing import TYPE_CHECKING, Any
+from collections.abc import AsyncIterator
+from typing import Any
 
 import aiohttp
+from httpx2 import AsyncByteStream, Request, Response
 
-from blindtest.runtime.endpoints import CONNECT_SECONDS, is_loopback, timed_out, unreachable
+from blindtest.runtime.endpoints import CONNECT_SECONDS, is_loopback, timed_out, too_long, unreachable
 from blindtest.runtime.models.settings import ModelSettings
-from blindtest.runtime.models.wire import endpoint, read_refusal
+from blindtest.runtime.models.wire import endpoint, read_refusal, second_guess
+from blindtest.runtime.work import CallFailed
 from blindtest.version import __version__
-
-if TYPE_CHECKING:
-    from httpx2 import Request
 
 ANTHROPIC_VERSION = "2023-06-01"
 """The version of the format that `wire` reads."""
@@ -23,7 +23,12 @@ class Connection:
 
     def __init__(self, settings: ModelSettings, key: str | None) -> None:
         self._url, self._origin, self._timeout = endpoint(settings), settings.origin, settings.timeout
-        self._headers = {"content-type": "application/json", "user-agent": f"blindtest/{__version__}"}
+        self._second_guess, self._limit = second_guess(settings), settings.max_reply_bytes
+        self._headers = {
+            "content-type": "application/json",
+            "accept-encoding": "identity",  # So that the limit on a reply is one on memory too.
+            "user-agent": f"blindtest/{__version__}",
+        }
         self._sdk: Any
         if settings.provider == "anthropic":
             import anthropic
@@ -47,7 +52,7 @@ class Connection:
             verify=self._origin.startswith("https:") or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
             follow_redirects=False,
             trust_env=not is_loopback(self._origin),
-            event_hooks={"request": [self._replace_headers]},
+            event_hooks={"request": [self._replace_headers], "response": [self._limit_body]},
         )
         return {
             "api_key": key or "none",  # Given no key, an SDK looks for one of its own.
@@ -57,15 +62,32 @@ class Connection:
             "http_client": transport,
         }
 
-    async def _replace_headers(self, request: "Request") -> None:
+    async def _replace_headers(self, request: Request) -> None:
         """The SDKs add what they find in the environment: an organisation, a project, any header."""
         request.headers = type(request.headers)(self._headers)
 
+    async def _limit_body(self, response: Response) -> None:
+        assert isinstance(response.stream, AsyncByteStream)
+        response.stream = _Start(response.stream, self._limit)
+
     async def post(self, body: bytes) -> bytes:
         """The body of a 2xx reply. Raises `CallFailed`, with no cause that could show a reply."""
+        url = self._url
+        try:
+            reply = await self._post(url, body)
+        except CallFailed as error:
+            if error.failure.status != 404 or not self._second_guess or url == self._second_guess:
+                raise
+            reply = await self._post(self._second_guess, body)
+            self._url = self._second_guess
+        if len(reply) > self._limit:
+            raise too_long(self._limit)
+        return reply
+
+    async def _post(self, url: str, body: bytes) -> bytes:
         try:
             async with asyncio.timeout(self._timeout):
-                reply: bytes = await self._client.post(self._url, cast_to=bytes, content=body)
+                reply: bytes = await self._client.post(url, cast_to=bytes, content=body)
                 return reply
         except TimeoutError:
             failure = timed_out(self._origin, self._timeout)
@@ -79,3 +101,20 @@ class Connection:
 
     async def close(self) -> None:
         await self._client.close()
+
+
+class _Start(AsyncByteStream):
+    """A body, or just enough of it to show that it is over the limit."""
+
+    def __init__(self, body: AsyncByteStream, limit: int) -> None:
+        self._body, self._room = body, limit
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        async for chunk in self._body:
+            yield chunk
+            self._room -= len(chunk)
+            if self._room < 0:
+                return
+
+    async def aclose(self) -> None:
+        await self._body.aclose()

@@ -11,7 +11,11 @@ T = TypeVar("T")
 # Each vendor's strict mode refuses some keywords. These are the ones that all take; the rest are
 # still held to when the reply is read.
 _PORTABLE = ("type", "enum", "description")
-_THINKING_TAGS = ("think", "thinking")
+_THINKING_TAGS = ("think", "thinking", "thought", "reasoning")
+
+
+class OffForm(ValueError):
+    """A whole reply that is not in the form that was asked for. The message never quotes it."""
 
 
 @lru_cache(maxsize=256)
@@ -45,13 +49,12 @@ def instructions_for(reply_type: type) -> str:
     return f"Reply with one JSON object and nothing else. It must match this JSON Schema:\n{schema}"
 
 
-def without_thinking(text: str, message: str) -> str:
-    """The text after any reasoning in think tags. `message` is what the model was sent."""
+def without_thinking(text: str, prompt: str) -> str:
+    """The text after any reasoning in think tags. `prompt` is all that the model was sent."""
     text = text.strip()
     for tag in _THINKING_TAGS:
         opening, closing = f"<{tag}>", f"</{tag}>"
-        # Some chat templates write the opening tag themselves, so a reply holds only the closing one.
-        if text.startswith(opening) or (f"{closing}\n" in text and closing not in message):
+        if text.startswith(opening) or (closing not in prompt and _only_closes(text, opening, closing)):
             _, closed, rest = text.partition(closing)
             if not closed or closing in rest:
                 raise ValueError("its reasoning has no clear end")
@@ -59,24 +62,42 @@ def without_thinking(text: str, message: str) -> str:
     return text
 
 
+def _only_closes(text: str, opening: str, closing: str) -> bool:
+    """Some chat templates write the opening tag themselves. A tag inside a JSON string closes nothing."""
+    as_json = text.startswith(("{", "```"))
+    return opening not in text and (f"{closing}\n" if as_json else closing) in text
+
+
 def read_reply(text: str, reply_type: type[T]) -> T:
-    """The whole text as a `reply_type`. Raises `ValueError`, whose message never quotes the text."""
+    """The whole text as a `reply_type`. Raises `ValueError`, whose message never quotes the text.
+
+    What has only one meaning is forgiven: a null for a default, a number in quotes, a bare line break.
+    """
     if not text:
         raise ValueError("it is empty")
     if reply_type is str:
         return msgspec.convert(text, reply_type)
     try:
-        fields = json.loads(_unfenced(text), object_pairs_hook=_each_once)
+        fields = json.loads(_unfenced(text), object_pairs_hook=_each_once, strict=False)
     except (ValueError, RecursionError):
-        raise ValueError("it is not one JSON object") from None
-    if isinstance(fields, dict):
-        optional = _optional_fields(cast(type, reply_type))
-        fields = {name: value for name, value in fields.items() if value is not None or name not in optional}
+        fields = None
+    if not isinstance(fields, dict):
+        raise OffForm("it is not one JSON object")
+    optional = _optional_fields(cast(type, reply_type))
+    fields = {name: value for name, value in fields.items() if value is not None or name not in optional}
     try:
         # By way of bytes, which refuses half a surrogate pair: no record could hold one.
-        return msgspec.json.decode(json.dumps(fields), type=reply_type)
-    except (msgspec.DecodeError, RecursionError):
-        raise ValueError("it does not match the schema that was asked for") from None
+        return msgspec.json.decode(json.dumps(fields), type=reply_type, strict=False)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise OffForm(f"it does not match the schema{_place(str(error), reply_type)}") from None
+
+
+def _place(error: str, reply_type: Any) -> str:
+    """The field that an error is about. The rest of the error may quote the reply."""
+    for name in schema_of(reply_type)["properties"]:
+        if f"at `$.{name}" in error or error.endswith(f"field `{name}`"):
+            return f' at "{name}"'
+    return ""
 
 
 def _unfenced(text: str) -> str:

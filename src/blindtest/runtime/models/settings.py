@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 
 from blindtest.records.base import Amount
-from blindtest.runtime.endpoints import Concurrency, Seconds, Variable, origin_of
+from blindtest.runtime.endpoints import MAX_REPLY_BYTES, Concurrency, Seconds, Size, Variable, origin_of
 from blindtest.runtime.engine import Settings
 
 Provider = Literal["openai", "anthropic", "azure"]
@@ -40,6 +40,7 @@ class ModelSettings(Settings, frozen=True, kw_only=True):
     input_price: Amount | None = None
     output_price: Amount | None = None
     """Both are for a million tokens."""
+    max_reply_bytes: Size = MAX_REPLY_BYTES
     timeout: Seconds = 120
     concurrency: Concurrency = 8
 
@@ -58,7 +59,9 @@ class ModelSettings(Settings, frozen=True, kw_only=True):
 
     @property
     def url(self) -> str:
-        return (self.base_url or _VENDOR_URLS[self.provider]).rstrip("/")
+        """The base, even if a whole endpoint was pasted."""
+        given = (self.base_url or _VENDOR_URLS[self.provider]).rstrip("/")
+        return given.removesuffix("/chat/completions").removesuffix("/v1/messages")
 
     @property
     def origin(self) -> str:

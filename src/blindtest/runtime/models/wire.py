@@ -20,8 +20,10 @@ _ADVICE = {
     b"max_tokens": 'Check "max_tokens" and "max_tokens_parameter".',
     b"temperature": 'This model may not take "temperature".',
     b"top_p": 'This model may not take "top_p".',
-    b"response_format": 'If the server takes no schema, set "structured" to false.',
-    b"output_config": 'If the server takes no schema, set "structured" to false.',
+    **dict.fromkeys(
+        (b"response_format", b"output_config", b"schema", b"structured output"),
+        'If the server takes no schema, set "structured" to false.',
+    ),
 }
 
 
@@ -44,6 +46,13 @@ def endpoint(settings: ModelSettings) -> str:
         return f"{resource}/openai/v1/chat/completions"
     deployment, version = quote(settings.model, safe=""), quote(settings.api_version, safe="")
     return f"{resource}/openai/deployments/{deployment}/chat/completions?api-version={version}"
+
+
+def second_guess(settings: ModelSettings) -> str | None:
+    """Where to post if `endpoint` is not found: most servers want the /v1 that people leave out."""
+    if settings.provider == "openai" and not settings.url.endswith("/v1"):
+        return f"{settings.url}/v1/chat/completions"
+    return None
 
 
 def request_body(settings: ModelSettings, system: str, user: str, schema: dict[str, Any] | None) -> bytes:
@@ -86,26 +95,24 @@ def _anthropic_fields(
     return fields
 
 
-_Tokens = Annotated[int, msgspec.Meta(ge=0, le=10**9)] | None
-
-
-class _Usage(msgspec.Struct):
-    prompt_tokens: _Tokens = None
-    completion_tokens: _Tokens = None
-    input_tokens: _Tokens = None
-    output_tokens: _Tokens = None
-    cache_creation_input_tokens: _Tokens = None
-    cache_read_input_tokens: _Tokens = None
-
-
 class _Block(msgspec.Struct):
-    type: str
-    text: str = ""
+    type: str = "text"
+    text: str | None = None
+    input: Any = None
+
+
+class _Function(msgspec.Struct):
+    arguments: str
+
+
+class _ToolCall(msgspec.Struct):
+    function: _Function
 
 
 class _ChatMessage(msgspec.Struct):
     content: str | list[_Block] | None = None
     refusal: str | None = None
+    tool_calls: list[_ToolCall] | None = None
 
 
 class _Choice(msgspec.Struct):
@@ -115,65 +122,81 @@ class _Choice(msgspec.Struct):
 
 class _OpenAIReply(msgspec.Struct):
     choices: Annotated[list[_Choice], msgspec.Meta(min_length=1)]
-    usage: _Usage | None = None
+    usage: dict[str, Any] | None = None
 
-    def completion(self) -> Completion:
-        choice, usage = self.choices[0], self.usage or _Usage()
-        flaw = _flaw("refusal" if choice.message.refusal else choice.finish_reason)
-        return Completion(_text(choice.message.content), flaw, usage.prompt_tokens, usage.completion_tokens)
+    def completion(self, structured: bool) -> Completion:
+        message, reason = self.choices[0].message, self.choices[0].finish_reason
+        calls = [call.function.arguments for call in message.tool_calls or ()]
+        said = _said(message.content, calls, "refusal" if message.refusal else reason, structured)
+        return Completion(*said, _count(self.usage, "prompt_tokens"), _count(self.usage, "completion_tokens"))
 
 
 class _AnthropicReply(msgspec.Struct):
-    content: list[_Block]
+    content: list[_Block] | str
     stop_reason: str | None = None
-    usage: _Usage | None = None
+    usage: dict[str, Any] | None = None
 
-    def completion(self) -> Completion:
-        usage = self.usage or _Usage()
-        cached = (usage.cache_creation_input_tokens or 0) + (usage.cache_read_input_tokens or 0)
-        sent = None if usage.input_tokens is None else usage.input_tokens + cached
-        return Completion(_text(self.content), _flaw(self.stop_reason), sent, usage.output_tokens)
+    def completion(self, structured: bool) -> Completion:
+        blocks = [] if isinstance(self.content, str) else self.content
+        calls = [msgspec.json.encode(block.input).decode() for block in blocks if block.type == "tool_use"]
+        if (sent := _count(self.usage, "input_tokens")) is not None:
+            sent += sum(_count(self.usage, f"cache_{use}_input_tokens") or 0 for use in ("creation", "read"))
+        said = _said(self.content, calls, self.stop_reason, structured)
+        return Completion(*said, sent, _count(self.usage, "output_tokens"))
 
 
 def read_completion(settings: ModelSettings, body: bytes) -> Completion:
     try:
         if settings.provider == "anthropic":
-            return msgspec.json.decode(body, type=_AnthropicReply).completion()
-        return msgspec.json.decode(body, type=_OpenAIReply).completion()
+            return msgspec.json.decode(body, type=_AnthropicReply).completion(settings.structured)
+        return msgspec.json.decode(body, type=_OpenAIReply).completion(settings.structured)
     except (ValueError, RecursionError):
-        flaw = f'it is not in the format of the provider "{settings.provider}"'
+        flaw = f'it is not in the format of "{settings.provider}". Check "provider" and "base_url"'
         return Completion("", flaw, None, None)
 
 
-def _text(content: str | list[_Block] | None) -> str:
+def _said(
+    content: str | list[_Block] | None, tool_calls: list[str], stop_reason: str | None, structured: bool
+) -> tuple[str, str | None]:
+    """The text, and why it must not be used."""
+    reason = (stop_reason or "stop").lower()
+    if reason in ("length", "max_tokens", "model_context_window_exceeded"):
+        return "", 'it was cut off. Raise "max_tokens", or the context size of the server'
+    if reason in ("refusal", "content_filter"):
+        return "", "the model refused, or a filter stopped it"
+    if reason not in _FINISHED + (("tool_calls", "tool_use") if tool_calls else ()):
+        return "", "the model did not finish"
+    if tool_calls:  # Some gateways hold a model to a schema by making it call a tool.
+        if structured and len(tool_calls) == 1:
+            return tool_calls[0], None
+        return "", "the model called for tools, and none are run"
     if isinstance(content, list):
-        return "".join(block.text for block in content if block.type == "text")
-    return content or ""
+        return "".join(block.text or "" for block in content if block.type == "text"), None
+    return content or "", None
 
 
-def _flaw(stop_reason: str | None) -> str | None:
-    if stop_reason is None or stop_reason in _FINISHED:
+def _count(usage: Mapping[str, Any] | None, name: str) -> int | None:
+    """A count that makes no sense is unknown, and does not spoil the reply."""
+    try:
+        count = msgspec.convert((usage or {}).get(name), int, strict=False)
+    except msgspec.ValidationError:
         return None
-    if stop_reason in ("length", "max_tokens", "model_context_window_exceeded"):
-        return 'it was cut off. Raise "max_tokens", or the context size of the server'
-    if stop_reason in ("refusal", "content_filter"):
-        return "the model refused, or a filter stopped it"
-    return "the model did not finish"
+    return count if 0 <= count <= 10**9 else None
 
 
 def read_refusal(origin: str, status: int, headers: Mapping[str, str], body: bytes) -> CallFailed:
     """What a status means from a model server, with advice of our own for what its body mentions."""
-    said = f"{origin} answered {status}"
-    if status == 400 and b'"Your credit balance is too low' in body:
-        return CallFailed("quota", f"{said}: the credit is used up.", status=status)
+    failure = refusal(origin, status, headers, body)
+    if failure.failure.kind == "quota":
+        return failure
     if status in (400, 413, 500) and any(sign in body for sign in _TOO_LONG):
         advice = "The prompt is longer than the model's context."
     elif status in (400, 422):
         advice = next((advice for sign, advice in _ADVICE.items() if sign in body), "")
     elif status == 404:
-        advice = 'Check "model" and "base_url", which often ends in /v1.'
+        advice = 'Check "model" and "base_url".'
     else:
         advice = ""
-    if advice:
-        return CallFailed("provider_error", f"{said}. {advice}", status=status, lasting=True)
-    return refusal(origin, status, headers, body)
+    if not advice:
+        return failure
+    return CallFailed("provider_error", f"{origin} answered {status}. {advice}", status=status, lasting=True)
