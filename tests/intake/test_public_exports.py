@@ -62,7 +62,7 @@ def test_support_threads_import_and_the_solved_title_leads_the_leaks(data):
     assert len(batch.cases) == 274
     assert len(read(path, id="url", input=("title", "body"), truth="comments.body").cases) == 306
     assert "[SOLVED/CLOSED]" in audited(batch).leaks[0].excerpt
-    assert sum(truth.quality == "strong" for truth in batch.truths) > 260
+    assert Counter(truth.quality for truth in batch.truths) == {"strong": 266, "weak": 8}
 
 
 def test_rest_issues_lose_pull_requests_and_repeats(data):
@@ -97,6 +97,13 @@ def test_banking_keeps_every_row_and_finds_the_texts_in_both_files(data):
     shared = [{train[text], test[text]} for text in train.keys() & test.keys()]
     assert len(shared) == 7
     assert all(any(pair <= group for group in groups) for pair in shared)
+
+
+def test_few_answers_in_full_sentences_pass_for_echoes(data):
+    path = data / "nq301-judges/model_outputs/NQ301_text-davinci-003_zeroshot.jsonl"
+    qualities = Counter(truth.quality for truth in read(path, id="question", truth="prediction").truths)
+    assert qualities["strong"] + qualities["echo"] == 280
+    assert qualities["echo"] <= 10
 
 
 def test_short_factual_answers_are_all_strong(data):

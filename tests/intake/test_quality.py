@@ -34,6 +34,8 @@ def quality_of(tmp_path, asked, truth, task="diagnosis"):
         ),
         ("The customer reached out because the orders backup times out nightly.", "echo"),
         (f"<p>Your request was closed by Jordan Lee.</p><blockquote>{ASKED}</blockquote>", "echo"),
+        (f"Hi Kim, {ASKED}", "echo"),
+        (f"We will archive this now.\n\nRegards,\nExample Care\n\n{ASKED}", "echo"),
         (f"{ASKED} -> Corrupt snapshot.", "strong"),
         ("The nightly backup of the orders database goes over NFS.", "strong"),
         ("Set the backup timeout of the orders database to `none_at_all`.", "strong"),
@@ -68,6 +70,11 @@ def test_an_answer_in_a_full_sentence_is_no_echo_and_a_title_under_a_status_is(t
     assert (
         quality_of(tmp_path, "Replica lag\n\nDashboards are an hour old.", "Closed - Replica lag") == "echo"
     )
+
+
+def test_a_copy_is_an_echo_though_only_the_input_loses_its_ticket_numbers(tmp_path):
+    asked = "Export hangs at ninety percent like in ticket 4411 and OPS-12, says dana@example.org"
+    assert quality_of(tmp_path, asked, f"Summary: {asked}") == "echo"
 
 
 def test_12_findings_188_echoes_and_44_blanks_are_told_apart(tmp_path):

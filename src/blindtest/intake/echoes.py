@@ -18,12 +18,14 @@ from blindtest.intake.phrases import (
     substance,
     unsigned,
 )
+from blindtest.intake.tickets import redact_tickets
 from blindtest.intake.vocabulary import BOILERPLATE, COMPLAINTS, DESK_TALK, MANNERS
 from blindtest.text import key_terms, words
 
 _SHORT_ANSWER_WORDS = 4
 _SHARED_TERMS = 3
 _QUOTED_TRIPLES = 4
+_BRIEF_WRAPPING_TERMS = 15
 _MOST_WRAPPING_TERMS = 60
 _NO_NEWS = DESK_TALK | COMPLAINTS
 
@@ -41,7 +43,8 @@ _RETOLD = re.compile(
 )
 _CLAUSE_END = re.compile(r"(?<=; )|(?<=: )(?<![Cc]ause: )(?<![Ff]ix: )(?<!ion: )|(?<= -> )|(?<= [-–—→] )")
 _QUESTION = re.compile(r"(?:who|what|when|where|which|why|how)\b[^\n.]{0,200}+$", re.I)
-_NAME_OR_NUMBER = re.compile(r"(?<=[a-z,] )(?:[A-Z][a-z]++|\d[\d.,]*+\b)")
+_NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]++")
+_NUMBER = re.compile(r"(?<=[a-z,] )\d++(?:[.,]\d++)*+\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,8 +69,10 @@ def find_echoes(pairs: Iterable[tuple[str, str]]) -> list[bool]:
     """
     looks = [_first_look(*pair) for pair in pairs]
     suspects = [look for look in looks if isinstance(look, _Suspect)]
-    added = Counter(term for suspect in suspects for term in suspect.new)
-    wrapping = {term for term, count in added.items() if count >= max(8, len(suspects) / 40)}
+    # Long replies have everyday words in common too, so only the likelier echoes show the wrapping.
+    likely = [each for each in suspects if len(each.new) <= max(each.shared, _BRIEF_WRAPPING_TERMS)]
+    added = Counter(term for suspect in likely for term in suspect.new)
+    wrapping = {term for term, count in added.items() if count >= max(8, len(likely) / 40)}
     return [
         _is_mostly_input(look, wrapping) and not _adds(look, wrapping) if isinstance(look, _Suspect) else look
         for look in looks
@@ -75,8 +80,9 @@ def find_echoes(pairs: Iterable[tuple[str, str]]) -> list[bool]:
 
 
 def _first_look(asked: str, truth: str) -> bool | _Suspect:
-    truth = unsigned(truth)
-    said, known = key_terms(truth) - MANNERS, key_terms(asked) - MANNERS
+    known = key_terms(asked) - MANNERS
+    truth = _without_signature(truth, known)
+    said = key_terms(truth) - MANNERS
     has_news = not said - known <= BOILERPLATE
     if not has_news and _is_copy(asked, truth, said - BOILERPLATE, known - BOILERPLATE):
         return True
@@ -89,6 +95,13 @@ def _first_look(asked: str, truth: str) -> bool | _Suspect:
         return False
     new = tuple(substance(truth) - known - _NO_NEWS) if has_news else ()
     return _Suspect(truth, asked, has_news, new, shared, len(known))
+
+
+def _without_signature(truth: str, known: Set[str]) -> str:
+    """What is quoted from the request under the signature stays."""
+    message = unsigned(truth)
+    below = sentences(truth[len(message) :]) if message != truth else ()
+    return message + "".join(sentence for sentence in below if len(key_terms(sentence) & known) > 1)
 
 
 def _passes_on(truth: str, known: Set[str]) -> bool:
@@ -153,7 +166,7 @@ def _adds(suspect: _Suspect, wrapping: Set[str]) -> bool:
         new, shared = terms & news, len(terms & known - MANNERS)
         own, desk_talk = new - wrapping, len(terms & DESK_TALK - known)
         is_plain_statement = shared > 1 and desk_talk < 2 and not is_retold
-        if is_plain_statement and _answers(clause, suspect.asked, terms - known - BOILERPLATE):
+        if is_plain_statement and _answers(clause, suspect.asked, own, known):
             return True
         if not new or (not own and len(new) < desk_talk):
             continue
@@ -166,11 +179,12 @@ def _adds(suspect: _Suspect, wrapping: Set[str]) -> bool:
     return False
 
 
-def _answers(clause: str, asked: str, new: Set[str]) -> bool:
+def _answers(clause: str, asked: str, own: Set[str], known: Set[str]) -> bool:
     """An answer in a full sentence repeats its question around one word, name or number."""
-    if _QUESTION.match(asked):
-        return bool(new)
-    return not new.isdisjoint(key_terms(" ".join(_NAME_OR_NUMBER.findall(clause))))
+    if own and (_QUESTION.match(asked) or own & key_terms(" ".join(_NAME.findall(clause)))):
+        return True
+    # The input lost its ticket numbers, and the truth did not.
+    return not key_terms(" ".join(_NUMBER.findall(redact_tickets(clause)[0]))) <= known
 
 
 def _names_a_cause(clause: str, asked: str) -> bool:

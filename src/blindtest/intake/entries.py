@@ -91,7 +91,7 @@ def unify_labels(entries: Sequence[Entry], previous: Iterable[Truth], notes: lis
     for label in (*known, *(label for label, _ in counts.most_common())):
         spelling.setdefault(_folded(label), label)
     if respelled := [label for label in counts if spelling[_folded(label)] != label]:
-        notes.append(f"Merged labels that are only another spelling of one: {some(respelled)}.")
+        notes.append(f"Merged labels that differ from another only in case or form: {some(respelled)}.")
         for entry in entries:
             entry.answers = tuple(dict.fromkeys(spelling[_folded(label)] for label in entry.answers))
 

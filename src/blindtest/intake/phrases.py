@@ -24,10 +24,11 @@ _CLOSING_NOTICE = re.compile(
 )
 _NOTICE_HINTS = ("auto", "stale", "clos", "heard", "respon", "repl", "feedback", "backlog", "has been i")
 _FINDING = re.compile(
-    r"\b(?<!status )(?<!ticket )(?:because|since(?= [^.\n]{1,40} (?:is|are|was|were|ha[sd]) )|"
-    r"caused?|due to|turn(?:ed|s) out|culprit|traced|found|workaround|solution"
+    r"\b(?<!status )(?<!ticket )(?:because|since(?= [^.\n]{1,40} (?:is|are|was|were|ha[sd]) )"
+    r"|caused?|due to|turn(?:ed|s) out|culprit|traced|found|workaround|solution"
     r"|fix(?=:| is| was)|(?:fixed|resolved|solved) (?:by|with|after)|misconfigured|(?<!period )expired"
-    r"|you (?:(?:need|have) to|should|must|can(?:not|'t)?|could|don't)|make sure|instead|default"
+    r"|you (?:(?:need|have) to|should|must|can(?:not|'t)?|could|don't)"
+    r"|(?<=, )so|hence|make sure|instead|default"
     r"|(?:^|(?<=please )|(?<=try ))"
     r"(?:add|set|use|run|pass|install|enable|disable|remove|restart|upgrade|downgrade)"
     r"|(?:add|chang|clear|correct|delet|disabl|enabl|increas|kill|lower|patch|rais|recreat|reduc|remov"

@@ -1,5 +1,6 @@
 """Cases with the same or nearly the same input, which count twice and can cross the split."""
 
+import string
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
@@ -15,6 +16,7 @@ NEAR = 0.8
 # Eight bands of eight would miss one in four pairs at the threshold; these miss one in a hundred.
 _BANDS, _ROWS = 16, 6
 _MOST_CANDIDATES = 8
+_NO_PUNCTUATION = str.maketrans(string.punctuation + "’", " " * (len(string.punctuation) + 1))
 
 
 class Duplicate(Result):
@@ -73,7 +75,8 @@ def _clusters(texts: Sequence[str]) -> list[list[str]]:
 
 
 def _shingles(text: str) -> set[str]:
-    found = words(text)
+    bare = text.translate(_NO_PUNCTUATION)
+    found = bare.split() if bare.isascii() else words(bare)
     return set(map(" ".join, pairwise(found))) or set(found) or {text}
 
 
