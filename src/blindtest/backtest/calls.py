@@ -124,9 +124,8 @@ class _Clerk(Generic[In, Out]):
         self._stamp()
         if earlier := self._carried.get(item.id):
             usage = total([earlier, usage])
-        counted = (
-            self._journal.wasted.get(item.id, Usage()).cost or 0.0
-        )  # Failed tries, which `usage` includes.
+        # Failed tries were counted as they came, and `usage` includes them.
+        counted = self._journal.wasted.get(item.id, Usage()).cost or 0.0
         self._journal.add(Done(item.id, result, usage))
         if usage.cost is not None:
             self._spend(usage.cost - counted)
