@@ -8,24 +8,25 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
 from blindtest.backtest.options import Options
 from blindtest.ledger.files import find_root
+from blindtest.ledger.layout import Role
 from blindtest.ledger.runs import find_run, run_ids
 from blindtest.ledger.store import Store, open_store
 from blindtest.ledger.watcher import Watcher
+from blindtest.records.base import Fraction, Positive, Task, check_value
 from blindtest.records.events import Event
+from blindtest.records.manifests import RankBy
 
 if TYPE_CHECKING:
     from blindtest.backtest.erase import Erased
     from blindtest.backtest.importing import Export, Imported, Revised
     from blindtest.backtest.validation.findings import Validation
-    from blindtest.records.base import Task
     from blindtest.records.cases import Panel, Split
-    from blindtest.records.manifests import RankBy
     from blindtest.records.runs import Grade
     from blindtest.records.scores import Comparison, Leaderboard, Scorecard
     from blindtest.scoring.evidence import Evidence
@@ -84,6 +85,8 @@ class Ledger:
         """
         from blindtest.backtest.importing import import_cases
 
+        check_value(task, Task | None, "task")
+        check_value(dev_share, Fraction, "dev_share")
         export = _export(files, columns, mask, mask_patterns, corpora, qrels)
         return import_cases(
             self._store(),
@@ -144,7 +147,7 @@ class Ledger:
 
     def new(
         self,
-        role: Literal["strategy", "judge"],
+        role: Role,
         id: str,
         *,
         engine: str | None = None,
@@ -157,6 +160,7 @@ class Ledger:
         """Write a strategy or judge that runs as it is, and return its folder."""
         from blindtest.backtest.authoring import new
 
+        check_value(role, Role, "role")
         return new(
             self._store(),
             role,
@@ -184,6 +188,7 @@ class Ledger:
         from blindtest.backtest.trial import try_strategy
         from blindtest.scoring.scorecard import score
 
+        check_value(limit, Positive | None, "limit")
         store = self._store()
         evidence = try_strategy(store, strategy, load_group(store, panel, judge, truth), options, limit)
         return score(evidence, store.live(Event)).card
@@ -263,7 +268,7 @@ class Ledger:
         """Record a person's grade, which wins over the judge's. Returns the event's id."""
         from blindtest.backtest.corrections import override
 
-        return override(self._store(), run, case, grade, reason)
+        return override(self._store(), run, str(case), grade, reason)
 
     def retract(self, run: str, *, reason: str) -> str:
         """Withdraw a run: it stays, with its reason, unranked. Returns the event's id."""
@@ -275,12 +280,13 @@ class Ledger:
         """Remove a case's text from the ledger, and keep its grades."""
         from blindtest.backtest.erase import erase
 
-        return erase(self._store(), dataset, case, reason)
+        return erase(self._store(), dataset, str(case), reason)
 
     def board(self, *, rank_by: RankBy | None = None) -> Leaderboard:
         """Write every generated file anew, and return the leaderboard."""
         from blindtest.backtest.board import regenerate
 
+        check_value(rank_by, RankBy | None, "rank_by")
         return regenerate(self._store(), rank_by)
 
     def runs(self) -> list[str]:

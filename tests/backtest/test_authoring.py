@@ -30,6 +30,7 @@ def test_a_new_command_judge_grades_as_it_is(routing):
         (("a", "--engine", "python", "--set", "timeout"), "KEY=VALUE"),
         (("a", "--engine", "llm"), "model"),
         (("a", "--forked-from", "nobody"), 'no strategy "nobody"'),
+        (("a", "--engine", "python", "--forked-from", ""), "cannot be the id"),
         (("a", "--engine", "search", "--knowledge", "nowhere"), "no such file"),
     ],
 )
@@ -105,3 +106,31 @@ def test_a_broken_manifest_is_named(routing, text):
     routing.write("strategies/mine/strategy.json", text)
     assert "strategies/mine/strategy.json" in routing.refuses("run", "mine", "--panel", "tickets")
     assert "strategies/mine/strategy.json" in routing.run("validate", code=1).stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "named"),
+    [
+        ("vendor/.git/HEAD", "ref: refs/heads/main", "repository of its own"),
+        (".gitattributes", "* text=auto", "line ends"),
+    ],
+)
+def test_a_folder_that_would_differ_in_a_clone_is_not_frozen(project, name, text, named):
+    project.python("mine")
+    project.write(f"strategies/mine/{name}", text)
+    assert named in project.refuses("freeze", "strategies/mine")
+
+
+def test_freeze_takes_one_strategy_or_judge(project):
+    assert "not a strategy or a judge" in project.refuses("freeze", "judges")
+
+
+def test_an_edit_to_a_frozen_strategy_moves_into_its_fork(routing):
+    routing.python("v1")
+    routing.run("run", "v1", "--panel", "tickets")
+    routing.write("strategies/v1/strategy.py", "# Better.\n" + KEYWORD_STRATEGY)
+    routing.run("new", "strategy", "v2", "--forked-from", "v1")
+    assert (routing.root / "strategies/v2/strategy.py").read_text().startswith("# Better.")
+    routing.run("validate")
+    routing.write("strategies/v1/helper.py", "")
+    assert "runs without" in routing.run("run", "v1", "--panel", "tickets", "--again").stderr

@@ -1,6 +1,9 @@
 import hashlib
+from contextlib import contextmanager
 
 import pytest
+
+from blindtest import Incomplete, Ledger, Watcher
 
 from support.forging import edit
 from support.project import tickets
@@ -54,7 +57,7 @@ def test_no_later_import_truth_or_run_brings_the_text_back(recorded):
     recorded.run("truth", better, "--dataset", "tickets", "--id", "id", "--truth", "team")
     card = recorded.json("run", "parrot", "--panel", "tickets", "--again")["runs"][0]
     assert (card["n"], card["unverifiable"]) == (31, 1)
-    recorded.submit("theirs", {row["id"]: "login" for row in tickets()})
+    recorded.submit("theirs", {row["id"]: row["text"] for row in CASES})
     assert holders(recorded) == []
     recorded.run("validate", "--base", "HEAD")
 
@@ -78,3 +81,44 @@ def test_an_erasure_that_also_changes_a_grade_fails_the_gate(recorded):
     recorded.run("validate")
     problems = recorded.json("validate", "--base", "HEAD", code=1)["problems"]
     assert [problem["file"] for problem in problems] == [path]
+
+
+def test_erasures_on_two_branches_merge_with_one_more_erase(recorded):
+    base = recorded.git("rev-parse", "HEAD")
+    for branch, case in (("left", "T0"), ("right", "T15")):
+        recorded.git("checkout", "-b", branch, base)
+        erase(recorded, case)
+        recorded.commit()
+    recorded.git("merge", "left", check=False)
+    assert "`blindtest erase` again" in recorded.run("validate", code=1).stdout
+    erase(recorded)
+    recorded.commit()
+    for ref in (base, "left", "HEAD~1"):
+        recorded.run("validate", "--base", ref)
+    erase(recorded, "T20")
+    recorded.run("validate", "--base", base)
+
+
+def test_a_teammate_s_copies_go_with_their_first_command_after_pulling(recorded, tmp_path):
+    recorded.run("report", "--holdout")
+    recorded.commit()
+    theirs = recorded.copy(tmp_path / "teammate")
+    erase(recorded)
+    recorded.commit()
+    theirs.git("pull", recorded.root, "HEAD")
+    theirs.run("retract", "parrot", "--reason", "It only repeats.")
+    assert holders(theirs) == []
+    theirs.run("validate")
+
+
+def test_a_run_that_began_before_an_erasure_does_not_record_the_text(recorded):
+    class ErasesMidway(Watcher):
+        @contextmanager
+        def progress(self, title, done, total):
+            if title.startswith("strategies/"):
+                erase(recorded)
+            yield lambda: None
+
+    with pytest.raises(Incomplete, match="erased in the meantime"):
+        Ledger(recorded.root, watcher=ErasesMidway()).run("parrot", panel="tickets", again=True)
+    assert holders(recorded) == []

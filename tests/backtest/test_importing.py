@@ -74,3 +74,9 @@ def test_the_same_seed_draws_the_same_panel(routing):
     ]
     assert drawn[0] == drawn[1] != drawn[2]
     assert len(drawn[0]) == 10
+
+
+def test_a_truth_that_changes_nothing_makes_no_new_version(routing):
+    before = routing.snapshot()
+    assert not routing.json("truth", "../tickets.csv", "--dataset", "tickets", *COLUMNS)["new"]
+    assert routing.snapshot() == before

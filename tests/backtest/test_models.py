@@ -150,3 +150,9 @@ def test_killed_twice_a_run_repeats_only_the_calls_in_flight(project):
     assert 300 <= len(server.calls) <= 308
     assert card["correct"] == 300
     assert card["efficiency"]["cost"] == pytest.approx(300 * COST)
+
+
+def test_a_dry_run_needs_no_key_and_a_run_does(routing, server):
+    routing.run("new", "strategy", "router", "--engine", "llm", *server.flags(api_key_env="UNSET_TEAM_KEY"))
+    assert routing.json(*RUN, "--dry-run")["estimates"][0]["calls"] == 30
+    assert "UNSET_TEAM_KEY" in routing.refuses(*RUN)

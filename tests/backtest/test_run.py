@@ -143,3 +143,17 @@ def test_resuming_under_again_does_not_start_the_finished_strategies_over(routin
     assert "--errors-as-wrong" in routing.run(*both, code=3).stderr
     cards = routing.json(*both, "--errors-as-wrong")["runs"]
     assert [card["attempt"] for card in cards] == ["shaky__tickets__1", "keywords__tickets__1"]
+
+
+def test_a_retracted_attempt_is_not_reused_and_a_completed_path_names_its_strategy(routing):
+    routing.python("keywords")
+    routing.run("run", "keywords", "--panel", "tickets")
+    routing.run("retract", "keywords", "--reason", "It ran on a broken machine.")
+    assert routing.json("run", "strategies/keywords/", "--panel", "tickets")["runs"][0]["attempt"].endswith(
+        "__2"
+    )
+
+
+def test_a_gate_that_cannot_fail_is_refused(routing):
+    routing.python("keywords")
+    assert "not a number" in routing.refuses("try", "keywords", "--panel", "tickets", "--fail-under", "nan")

@@ -88,3 +88,10 @@ def test_outside_graders_get_one_anonymous_queue_in_which_equal_answers_stand_on
     cards = routing.json("regrade", *group, "--grades", routing.table("g.csv", rows))["runs"]
     assert [(card["partial"], card["supplied"]) for card in cards] == [(30, False), (10, False)]
     routing.run("validate")
+
+
+def test_grades_that_came_without_answers_are_not_regraded_to_nothing(routing):
+    grades = routing.table("g.csv", [{"case": case, "grade": "correct"} for case in TRUTH])
+    routing.run("submit", "theirs", grades, "--panel", "tickets", "--grades", grades)
+    assert "no answers to grade" in routing.run("regrade", "--panel", "tickets").stderr
+    assert len(routing.json("board")["groups"]) == 1

@@ -25,7 +25,7 @@ def test_a_new_ledger_validates_and_is_not_started_twice(project):
 def test_a_ledger_joins_the_repository_that_it_lies_in_whatever_that_ignores(tmp_path):
     outer = Project(tmp_path)
     outer.git("init")
-    outer.write(".gitignore", "runs/\ndatasets\n*.log\n")
+    outer.write(".gitignore", "runs/\ndatasets\ntickets/\n*.json\n")
     outer.run("init", "evals/support")
     inner = Project(tmp_path / "evals" / "support")
     inner.import_tickets()

@@ -56,6 +56,15 @@ def test_a_finding_that_is_taken_back_is_wrong():
     assert judged("A full disk? That is not the cause.", PARAGRAPH) == "wrong"
 
 
+@pytest.mark.parametrize("joint", ["/", " / ", " + ", " | ", ", "])
+def test_a_list_of_causes_is_not_correct_however_it_is_joined(joint):
+    assert judged(joint.join(["disk full", "network", "dns", "deadlock"]), "disk full") != "correct"
+
+
+def test_a_path_is_no_list_of_causes():
+    assert judged("The disk is full under srv/data/archive", "disk full") == "correct"
+
+
 def test_a_whole_manual_is_wrong():
     manual = "\n\n".join(case["truth"] for case in CASES)
     assert set(on_every_case(lambda case: manual)) == {"wrong"}

@@ -138,7 +138,7 @@ def test_damaged_bytes_give_text_that_can_be_stored_or_a_message(read, text, enc
         (" \n", "empty"),
         (",,\n,,\n", "every cell is empty"),
         ("<!DOCTYPE html><p>Sign in", "HTML"),
-        (gzip.compress(b"id\n1\n"), "gzip"),
+        (gzip.compress(b"id\n1\n", mtime=0), "gzip"),
         (bytes(range(128)), "not a text file"),
     ],
 )

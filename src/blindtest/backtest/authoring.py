@@ -7,13 +7,21 @@ from pathlib import Path
 import msgspec
 
 from blindtest.backtest.access import truth_within_reach
+from blindtest.backtest.board import rebuild
 from blindtest.backtest.catalogue import read_settings, spelled_out
 from blindtest.backtest.engines import check, freeze
 from blindtest.errors import InputError
 from blindtest.ledger import layout
 from blindtest.ledger.atomic import File
 from blindtest.ledger.datasets import StoredDataset, dataset_ids
-from blindtest.ledger.folders import MANIFEST_TYPES, MAX_FOLDER_BYTES, Folder, is_executable, load_folder
+from blindtest.ledger.folders import (
+    MANIFEST_TYPES,
+    MAX_FOLDER_BYTES,
+    Folder,
+    is_executable,
+    load_for_fork,
+    undo_edits,
+)
 from blindtest.ledger.layout import Role
 from blindtest.ledger.local import grant, read_local
 from blindtest.ledger.store import Store
@@ -35,7 +43,7 @@ def new(
 ) -> Path:
     """Write a folder that runs as it is, grant what its user typed, and return where it lies."""
     path = layout.folder(role, check_id(id, role))
-    parent = load_folder(store, role, forked_from) if forked_from else None
+    parent = None if forked_from is None else load_for_fork(store, role, forked_from)
     if not (engine := engine or (parent.manifest.engine if parent else None)):
         raise InputError(f"Name the {role}'s engine with --engine, or fork one with --forked-from.")
     # Settings mean nothing to another engine, so such a fork takes only its parent's files.
@@ -66,7 +74,10 @@ def new(
             )
         for name, (data, executable) in files.items():
             store.write(f"{path}/{name}", data, executable=executable)
-        granted = [request for request in checked.requests() if request not in _withheld(store, inherited)]
+        if parent:
+            undo_edits(store, parent)
+        withheld = _withheld(store, inherited)
+        granted = [request for request in checked.requests() if request not in withheld]
         grant(store, path, granted)
     if granted:
         store.note(f"Granted to {path} on this machine: {', '.join(granted)}.")
@@ -78,13 +89,17 @@ def freeze_path(store: Store, path: Path) -> str:
     if path.exists() and path.resolve().is_relative_to(store.root):
         path = path.resolve().relative_to(store.root)
     parts = path.parts
+    for role in layout.FOLDER_OF:
+        if len(parts) == 1 and store.exists(layout.manifest(role, parts[0])):
+            parts = (layout.FOLDER_OF[role], parts[0])
     roles = {folder: role for role, folder in layout.FOLDER_OF.items()}
     if len(parts) >= 2 and parts[0] in roles:
         with store.transaction():
             checked = check(store, roles[parts[0]], parts[1])
             freeze(store, checked)
+            rebuild(store)  # Its forks' lineage now runs through it.
         return checked.folder.path
-    if parts and parts[0] in layout.RECORDED and (store.root / Path(*parts)).exists():
+    if len(parts) >= 2 and parts[0] in layout.RECORDED and (store.root / Path(*parts)).exists():
         return _already_frozen(store, "/".join(parts))
     raise InputError(
         f"{path} is not a strategy or a judge of this ledger. Give a path such as strategies/ID."
@@ -155,6 +170,6 @@ def _files_below(folder: Path) -> list[Path]:
 def _refuse_truth(store: Store, path: Path) -> None:
     if reached := truth_within_reach(store, path):
         raise InputError(
-            f"--knowledge {path} reaches the truth in {reached}, so the strategy would not be blind. "
-            "Give it a file of its own that holds none of the cases that it will be tested on."
+            f"--knowledge {path} reaches the truth in {reached}, which would undo the blindness. "
+            "Give a file of its own that holds none of the cases to be tested."
         )

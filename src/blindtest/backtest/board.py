@@ -11,7 +11,7 @@ from blindtest.ledger.folders import lineage
 from blindtest.ledger.runs import run_ids
 from blindtest.ledger.store import Store, parse
 from blindtest.records.base import digest, encode, sha256
-from blindtest.records.events import Event, Override
+from blindtest.records.events import Erasure, Event, Override
 from blindtest.records.manifests import RankBy
 from blindtest.records.scores import Leaderboard
 from blindtest.scoring.board import build_board
@@ -63,8 +63,8 @@ def stored_board(store: Store) -> Leaderboard:
 def recall(store: Store, runs: Sequence[str], *known: StoredPanel) -> list[Scored]:
     """Score runs, or take their scores from the cache."""
     archive, events = Archive(store, *known), store.live(Event)
-    overrides = list(store.live(Override))
-    return [_score_or_recall(archive, id, events, overrides) for id in runs]
+    corrections = [*store.live(Override), *store.live(Erasure)]
+    return [_score_or_recall(archive, id, events, corrections) for id in runs]
 
 
 def record_event(store: Store, event: Event) -> str:
@@ -75,11 +75,11 @@ def record_event(store: Store, event: Event) -> str:
     return id
 
 
-def _score_or_recall(archive: Archive, run: str, events: dict[str, Event], overrides: list[str]) -> Scored:
-    """A run's seal pins all that it rests on, so only overrides and ancestors can change its score."""
+def _score_or_recall(archive: Archive, run: str, events: dict[str, Event], corrections: list[str]) -> Scored:
+    """A run's seal pins all that it rests on, so only corrections and ancestors can change its score."""
     store = archive.store
     seal = store.bytes_of(layout.seal(layout.run(run))) or b""
-    key = digest(__version__, sha256(seal), overrides, lineage(store, run.partition("__")[0])).encode()
+    key = digest(__version__, sha256(seal), corrections, lineage(store, run.partition("__")[0])).encode()
     path = store.cache / "scores" / run
     try:
         if (data := path.read_bytes()).startswith(key):

@@ -1,5 +1,7 @@
 """Correcting the record without changing it: overrides and retractions."""
 
+from msgspec.structs import replace
+
 from blindtest.backtest.board import record_event
 from blindtest.backtest.evidence import Archive
 from blindtest.errors import InputError, suggest
@@ -16,24 +18,15 @@ def override(store: Store, run: str, case: str, grade: Grade, reason: str) -> st
         raise InputError(f'"{grade}" is not a grade. {suggest(grade, GRADES)}')
     with store.transaction():
         evidence = Archive(store).evidence(find_run(store, run))
+        if any(event.run == evidence.run.id for event in store.live(Retraction).values()):
+            store.note(f"{evidence.run.id} is retracted, and stays unranked.")
         answer = evidence.grades[position(evidence, case)].answer
-        subject = (evidence.dataset.id, evidence.run.truth, case, answer)
-        earlier = [
-            id
-            for id, event in store.live(Override).items()
-            if (event.dataset, event.truth, event.case, event.answer) == subject
-            and event.this_run_only == evidence.run.supplied
-            and (not event.this_run_only or event.run == evidence.run.id)
-        ]
+        run, supplied = evidence.run.id, evidence.run.supplied
         event = Override(
-            *subject,
-            grade,
-            evidence.run.id,
-            evidence.run.supplied,
-            why=required(reason),
-            supersedes=tuple(earlier),
+            evidence.dataset.id, evidence.run.truth, case, answer, grade, run, supplied, why=required(reason)
         )
-        return record_event(store, event)
+        earlier = tuple(id for id, one in store.live(Override).items() if event.may_supersede(one))
+        return record_event(store, replace(event, supersedes=earlier))
 
 
 def retract(store: Store, run: str, reason: str) -> str:

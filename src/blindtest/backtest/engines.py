@@ -11,7 +11,7 @@ from blindtest.backtest.options import Options
 from blindtest.errors import InputError
 from blindtest.ledger import layout
 from blindtest.ledger.atomic import File
-from blindtest.ledger.folders import MANIFEST_TYPES, Folder, load_folder
+from blindtest.ledger.folders import MANIFEST_TYPES, Folder, keep_spares, load_folder
 from blindtest.ledger.layout import Role
 from blindtest.ledger.store import Store
 from blindtest.records.base import Task, check_id, encode
@@ -39,6 +39,11 @@ class Checked:
     def external(self) -> bool:
         return self.engine_name == "external"
 
+    @property
+    def pure_judge(self) -> bool:
+        """It is offline and quick, and always gives an answer the same grade."""
+        return self.folder.role == "judge" and self.engine_name in DEFAULT_JUDGES.values()
+
 
 def check(store: Store, role: Role, id: str, task: Task | None = None) -> Checked:
     """Load a strategy or judge, and check its manifest. None of its code runs."""
@@ -51,10 +56,10 @@ def check(store: Store, role: Role, id: str, task: Task | None = None) -> Checke
     return checked
 
 
-def check_or_invent(store: Store, role: Role, id: str) -> Checked:
+def check_or_invent(store: Store, role: Role, id: str, task: Task | None = None) -> Checked:
     """As `check`, but a new id gives an external strategy or judge, which is written when it is frozen."""
     if store.names(layout.folder(role, check_id(id, role))) or store.is_frozen(layout.folder(role, id)):
-        return check(store, role, id)
+        return check(store, role, id, task)
     return invent(store, role, id, "external")
 
 
@@ -83,6 +88,7 @@ def freeze(store: Store, checked: Checked) -> None:
         )
     if not store.is_frozen(folder.path):
         store.freeze(folder.path, folder.by_ledger_path())
+        keep_spares(store, folder)
 
 
 @contextmanager
@@ -113,6 +119,7 @@ def open_engine(
             repeat=repeat,
             corpora=corpora or {},
             components=components or {},
+            dry_run=options.dry_run,
             note=store.note,
         )
         if options.cluster is not None and _travels(checked, surroundings):
@@ -132,7 +139,7 @@ def _travels(checked: Checked, surroundings: Surroundings) -> bool:
         reason = "it only picks among recorded answers"
     elif checked.engine_name == "search" and surroundings.corpora:
         reason = "its corpus is on this disk"
-    elif checked.folder.role == "judge" and checked.engine_name in DEFAULT_JUDGES.values():
+    elif checked.pure_judge:
         reason = "it is quick, and so the truth need not travel"
     else:
         return not checked.external

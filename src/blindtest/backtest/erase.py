@@ -1,7 +1,5 @@
 """Forgetting a case's text: the one change that a recorded file may undergo."""
 
-import shutil
-
 from msgspec.structs import replace
 
 from blindtest.backtest.board import regenerate
@@ -37,6 +35,8 @@ class Erased(Result):
 def erase(store: Store, dataset: str, case: str, reason: str) -> Erased:
     """Remove a case's text from inputs, truths, answers, reasons and caches. Its grades stay."""
     with store.transaction():
+        if merged := _merged_erasures(store, dataset):
+            event = store.add_event(Erasure(dataset, case, merged, why=required(reason)))
         stored = StoredDataset(store, dataset)
         texts = {
             stored.case(case).input,
@@ -47,16 +47,26 @@ def erase(store: Store, dataset: str, case: str, reason: str) -> Erased:
             old = store.frozen_bytes(path)
             store.write(path, new := without_case(path, old, case))
             rewrites.append(Rewrite(path, sha256(old), sha256(new)))
-        if not rewrites:
+        if rewrites:
+            event = store.add_event(Erasure(dataset, case, tuple(rewrites), why=required(reason)))
+        elif not merged:
             raise InputError(f'The case "{case}" is already erased.')
-        event = store.add_event(Erasure(dataset, case, tuple(rewrites), why=required(reason)))
-        for folder in (store.cache, store.state / "journals"):
-            shutil.rmtree(folder, ignore_errors=True)
-        (store.root / layout.REPORT).unlink(missing_ok=True)
+        store.purge_after_erasures()
         regenerate(store)
-    files = tuple(rewrite.path for rewrite in rewrites)
+    files = tuple(dict.fromkeys(rewrite.path for rewrite in (*merged, *rewrites)))
     commits = git.ask(store.root, "rev-list", "--all", "--count", "--", f"datasets/{dataset}")
     return Erased(event, files, _quoting(store, texts), int(commits or 0))
+
+
+def _merged_erasures(store: Store, dataset: str) -> tuple[Rewrite, ...]:
+    """The new hashes of files that git has merged from two erasures. The gate checks their content."""
+    paths = {one.path for e in store.live(Erasure).values() if e.dataset == dataset for one in e.files}
+    rewrites = []
+    for path in filter(store.erased_on_two_branches, sorted(paths)):
+        frozen, found = store.sealed(path)[path].sha256, sha256(store.bytes_of(path) or b"")
+        if not store.erased(path, frozen, found):
+            rewrites.append(Rewrite(path, frozen, found))
+    return tuple(rewrites)
 
 
 def holds_text_of(store: Store, dataset: str, case: str) -> list[str]:

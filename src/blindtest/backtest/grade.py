@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 
 from blindtest.backtest.calls import RESUME, Budget, call_all
-from blindtest.backtest.catalogue import DEFAULT_JUDGES, AnyEngine
+from blindtest.backtest.catalogue import AnyEngine
 from blindtest.backtest.engines import open_engine
 from blindtest.backtest.options import Options
 from blindtest.backtest.queue import Queue, open_queue
@@ -56,7 +56,7 @@ def grade_and_record(
         return []
     with ExitStack() as stack:
         journal: Journal[Ruling] = Journal()
-        if group.judge.engine_name not in DEFAULT_JUDGES.values():
+        if not group.judge.pure_judge:
             stack.enter_context(store.exclusive(f"{group.judge.id}__{group.panel.dataset.id}__{group.truth}"))
             name = digest(group.judge.folder.fingerprint, group.panel.truth_pins(group.truth), group.panel.id)
             journal = stack.enter_context(open_journal(store, name, Ruling))

@@ -64,7 +64,7 @@ class Imported(Result):
     """The size of each panel that it froze."""
     mapping: dict[str, str]
     preview: tuple[Preview, ...]
-    """The first few cases, in a dry run."""
+    """In a dry run, the first few cases. Holdout ones come last."""
     corpora: tuple[Corpus, ...]
     notes: tuple[str, ...]
     """All that was guessed, masked, rejected or left out."""
@@ -75,6 +75,8 @@ class Revised(Result):
 
     dataset: str
     version: str
+    new: bool
+    """False when nothing changed and no version was named, so that the newest one stands."""
     changed: int
     truth: dict[str, int]
 
@@ -105,7 +107,8 @@ def import_cases(
         if not dry_run:
             store.add(records)
             _remember(store, dataset, export)
-    preview = tuple(map(Preview, batch.cases[:PREVIEWED], batch.truths)) if dry_run else ()
+    dev_first = sorted(zip(batch.cases, batch.truths, strict=True), key=lambda pair: pair[0].split != "dev")
+    preview = tuple(Preview(*pair) for pair in dev_first[:PREVIEWED]) if dry_run else ()
     sizes = {panel.id: len(panel.cases) for panel in panels}
     return Imported(
         dataset=id,
@@ -127,7 +130,7 @@ def add_truth(
     with store.transaction():
         stored = StoredDataset(store, id)
         newest = stored.version(None)
-        version = version or f"r{version_number(newest) + 1}"
+        named, version = version, version or f"r{version_number(newest) + 1}"
         if version_number(version) <= version_number(newest):
             raise InputError(
                 f'Dataset "{id}" already has truth up to {newest}, and a version is never replaced. '
@@ -137,12 +140,15 @@ def add_truth(
         revision = _revise(store, export, stored, previous)
         store.note(*revision.notes)
         truths = previous | {t.case: t for t in revision.truths if t.case not in stored.erased}
-        if not dry_run:
+        changed = sum(truth != previous[case] for case, truth in truths.items())
+        if not changed and not named:  # An equal version would only split the board.
+            version = newest
+        elif not dry_run:
             for batch, cases in stored.batches.items():
                 resolutions = Resolutions(version, tuple(truths[case.id] for case in cases))
                 store.add({layout.resolutions(id, batch, version): resolutions})
             _remember(store, stored.record, export)
-    return Revised(id, version, revision.changed, count_qualities(list(truths.values())))
+    return Revised(id, version, version != newest, changed, count_qualities(list(truths.values())))
 
 
 def add_panel(store: Store, id: str, dataset: str, **choices: Any) -> Panel:

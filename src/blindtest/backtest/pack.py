@@ -2,6 +2,7 @@
 
 import csv
 import io
+import shutil
 from pathlib import Path
 
 from blindtest.backtest.engines import check
@@ -148,6 +149,10 @@ def _write(store: Store, folder: Path, files: dict[str, bytes]) -> None:
         raise InputError(f"{folder} is not empty. Name a new folder.")
     if folder.resolve().is_relative_to(store.root):
         store.note(f"Warning: {folder} lies beside the truth, in the ledger. Move it out to hand it over.")
-    for name, data in sorted(files.items()):
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(data)
+    try:
+        for name, data in sorted(files.items()):
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(data)
+    except BaseException:
+        shutil.rmtree(folder, ignore_errors=True)  # Half a pack would be in the way of the next try.
+        raise

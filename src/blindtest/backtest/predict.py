@@ -15,7 +15,7 @@ from blindtest.errors import Incomplete, InputError
 from blindtest.ledger import layout
 from blindtest.ledger.datasets import StoredPanel
 from blindtest.ledger.journal import Journal
-from blindtest.ledger.runs import attempt_ids
+from blindtest.ledger.runs import attempt_ids, standing_attempts
 from blindtest.ledger.store import Store
 from blindtest.records.answers import (
     Answer,
@@ -32,6 +32,10 @@ from blindtest.runtime.engine import Component
 DEFAULT_DEPTH = 10
 ERASED = Answer(abstain=True)
 """Stands for the answer to a case whose text was erased, which nobody is asked."""
+
+
+class SomeFailed(Incomplete):
+    """Every case had its tries, and some still have no answer."""
 
 
 @dataclass(frozen=True)
@@ -78,7 +82,9 @@ class Sitting:
         outcome = self.ask(journal, budget)
         case_of = dict(zip(self.panel.opaque_ids, self.panel.record.cases, strict=True))
         if outcome.unfinished and (outcome.stopped or not self.options.errors_as_wrong):
-            raise Incomplete(outcome.explain(case_of, "cases have no answer"))
+            raise (Incomplete if outcome.stopped else SomeFailed)(
+                outcome.explain(case_of, "cases have no answer")
+            )
         stamps = outcome.journal.stamps
         return Answered(
             tuple(_prediction(outcome, id, case) for id, case in case_of.items()),
@@ -150,8 +156,8 @@ def _prediction(outcome: Outcome[Answer], id: str, case: str) -> Prediction:
 
 
 def _component(store: Store, name: str, panel: StoredPanel) -> Component:
-    """The attempt with this id, or else the newest one of the strategy with this id."""
-    attempts = attempt_ids(store, panel=panel.id)
+    """The attempt with this id, or else the newest that stands of the strategy with this id."""
+    attempts = (attempt_ids if "__" in name else standing_attempts)(store, panel=panel.id)
     if not (matches := [id for id in attempts if name in (id, id.partition("__")[0])]):
         raise InputError(
             f'The component "{name}" has no attempt on panel "{panel.id}". '

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from blindtest.backtest.catalogue import DEFAULT_JUDGES
 from blindtest.backtest.engines import Checked
 from blindtest.ledger import layout
 from blindtest.ledger.datasets import StoredPanel
@@ -89,7 +88,7 @@ class Queue:
 
 def open_queue(store: Store, panel: StoredPanel, judge: Checked, truth: str) -> Queue:
     """A queue that knows what this judge has ruled before, so that no answer is ever graded two ways."""
-    if judge.engine_name in DEFAULT_JUDGES.values():
+    if judge.pure_judge:
         return Queue(panel, truth)
     known: dict[Key, Ruling] = {}
     for id in reversed(run_ids(store)):

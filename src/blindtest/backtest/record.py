@@ -6,11 +6,12 @@ from blindtest.backtest.board import rebuild
 from blindtest.backtest.contamination import find_contamination
 from blindtest.backtest.engines import Checked, check, freeze
 from blindtest.backtest.predict import Answered
+from blindtest.errors import Incomplete
 from blindtest.ledger import layout
-from blindtest.ledger.datasets import StoredPanel
+from blindtest.ledger.datasets import StoredDataset, StoredPanel
 from blindtest.ledger.runs import next_attempt_number
 from blindtest.ledger.store import Store, now
-from blindtest.records.answers import Attempt, Failure, Prediction, Predictions, Usage
+from blindtest.records.answers import Answer, Attempt, Failure, Prediction, Predictions, Usage
 from blindtest.records.base import Record
 from blindtest.records.runs import Contamination, Grades, Run
 from blindtest.version import __version__
@@ -50,6 +51,13 @@ class Entry:
     def predictions(self) -> tuple[Prediction, ...]:
         return self.answered.predictions
 
+    @property
+    def grades_only(self) -> bool:
+        """It was submitted with no text in any answer."""
+        said = (isinstance(p.outcome, Answer) and p.outcome.answer != "" for p in self.predictions)
+        declined = (isinstance(p.outcome, Answer) and p.outcome.declined for p in self.predictions)
+        return self.answered.blinding == "attested" and not any(said) and not all(declined)
+
 
 @dataclass(frozen=True)
 class Marked:
@@ -88,6 +96,11 @@ def record(store: Store, group: Group, marked: list[Marked]) -> list[str]:
     """Freeze, pin, score and rebuild the board, in one step. Returns the ids of the runs."""
     runs = []
     with store.transaction():
+        dataset = group.panel.dataset
+        if StoredDataset(store, dataset.id).erased != dataset.erased:
+            raise Incomplete(
+                "A case was erased in the meantime, so nothing was recorded. Give the command again."
+            )
         freeze(store, group.judge)
         for one in marked:
             attempt = one.entry.attempt or _add_attempt(store, group.panel, one.entry)

@@ -10,7 +10,7 @@ from blindtest.backtest.corpora import locate_corpora
 from blindtest.backtest.engines import Checked, check
 from blindtest.backtest.grade import grade_and_record, open_judge
 from blindtest.backtest.options import Options
-from blindtest.backtest.predict import Sitting, sit
+from blindtest.backtest.predict import Sitting, SomeFailed, sit
 from blindtest.backtest.record import Entry, Group, contamination, recorded_entry
 from blindtest.backtest.warnings import warn_of_leaks, warn_of_shared_model
 from blindtest.errors import Incomplete, InputError, some
@@ -18,13 +18,10 @@ from blindtest.ledger import layout
 from blindtest.ledger.datasets import load_panel
 from blindtest.ledger.journal import open_journal
 from blindtest.ledger.layout import RunName
-from blindtest.ledger.runs import attempt_ids, next_attempt_number, run_ids
+from blindtest.ledger.runs import next_attempt_number, standing_attempts
 from blindtest.ledger.store import Store
 from blindtest.records.answers import Answer, Attempt
 from blindtest.records.base import digest
-from blindtest.records.events import Retraction
-
-_ERRORS_AS_WRONG = "If a strategy always fails on some cases, --errors-as-wrong counts those against it."
 
 
 def load_group(store: Store, panel: str, judge: str | None, truth: str | None) -> Group:
@@ -40,12 +37,13 @@ def run(
     store: Store, ids: Sequence[str], group: Group, options: Options, *, again: bool = False
 ) -> list[str]:
     """Take strategies to the board, and return their runs in the same order."""
-    strategies = [check(store, "strategy", id, group.panel.dataset.task) for id in dict.fromkeys(ids)]
+    named = {one.id: one for one in (check(store, "strategy", id, group.panel.dataset.task) for id in ids)}
+    strategies = list(named.values())
     warn_of_leaks(store, group.panel)
     warn_of_shared_model(store, strategies, group.judge)
     budget = Budget(options.max_cost)
     runs = [id for wave in _waves(strategies) for id in _run_wave(store, wave, group, options, budget, again)]
-    return sorted(runs, key=lambda id: ids.index(RunName.parse(id).strategy))
+    return sorted(runs, key=lambda id: list(named).index(RunName.parse(id).strategy))
 
 
 def _run_wave(
@@ -65,7 +63,7 @@ def _run_wave(
         entries += filter(None, (turn.predict(budget) for turn in turns))
         unfinished = [turn.shortfall for turn in turns if turn.shortfall]
         if unfinished and again:  # Recording some would make the same command start those over.
-            raise Incomplete("\n".join([*unfinished, RESUME, _ERRORS_AS_WRONG]))
+            raise Incomplete("\n".join([*unfinished, RESUME]))
 
         runs = [group.run_id(id) for id in reused.values() if group.has_run(id)]
         runs += grade_and_record(store, group, judge, entries, options, budget)
@@ -75,7 +73,7 @@ def _run_wave(
         rebuild(store)  # Recording would have done so, and a merge may have left the board stale.
     if unfinished:
         others = [f"On the board all the same: {', '.join(runs)}."] if runs else []
-        raise Incomplete("\n".join([*unfinished, *others, RESUME, _ERRORS_AS_WRONG]))
+        raise Incomplete("\n".join([*unfinished, *others, RESUME]))
     return runs
 
 
@@ -88,16 +86,14 @@ def regrade(store: Store, group: Group, options: Options) -> list[str]:
 
 def ungraded(store: Store, group: Group) -> list[Entry]:
     """The attempts on the panel that still stand, and have no run under this judge and truth."""
-    if not (attempts := attempt_ids(store, panel=group.panel.id)):
+    if not (attempts := standing_attempts(store, panel=group.panel.id)):
         raise InputError(
-            f'Panel "{group.panel.id}" has no attempts yet. Use `blindtest run` or `submit` first.'
+            f'No attempt stands on panel "{group.panel.id}". Use `blindtest run` or `submit` first.'
         )
-    retracted = {event.run for event in store.live(Retraction).values()}
-    standing = {RunName.parse(run).attempt for run in run_ids(store) if run not in retracted}
-    waiting = [id for id in attempts if not group.has_run(id)]
-    if withdrawn := [id for id in waiting if id not in standing]:
-        store.note(f"Left out, since every run of theirs is retracted: {some(withdrawn)}.")
-    return [recorded_entry(store, id, group) for id in waiting if id in standing]
+    entries = {id: recorded_entry(store, id, group) for id in attempts if not group.has_run(id)}
+    if blank := [id for id, entry in entries.items() if entry.grades_only]:
+        store.note(f"Left out, since they came with grades and have no answers to grade: {some(blank)}.")
+    return [entry for id, entry in entries.items() if id not in blank]
 
 
 class _Turn:
@@ -120,9 +116,11 @@ class _Turn:
     def predict(self, budget: Budget) -> Entry | None:
         try:
             return Entry(self._strategy, self._sitting.answer(self._journal, budget), None, self._findings)
+        except SomeFailed as error:
+            self.shortfall = f"{error}\n  If it always fails on these, --errors-as-wrong counts them."
         except Incomplete as error:
             self.shortfall = str(error)
-            return None
+        return None
 
     def close(self) -> None:
         """Call this once the finished attempts are recorded."""
@@ -147,7 +145,7 @@ def _attempts_to_reuse(
 
 def reusable_attempt(store: Store, strategy: Checked, group: Group, options: Options) -> str | None:
     """The strategy's newest attempt of its own on this panel, unless the corpus has changed since."""
-    for id in reversed(attempt_ids(store, strategy=strategy.id, panel=group.panel.id)):
+    for id in reversed(standing_attempts(store, strategy=strategy.id, panel=group.panel.id)):
         attempt = store.read(layout.attempt(id), Attempt)
         if strategy.external:
             return id

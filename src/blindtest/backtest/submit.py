@@ -21,7 +21,7 @@ from blindtest.intake.joining import Roster
 from blindtest.intake.submissions import read_answers, read_grades, read_rulings
 from blindtest.ledger import layout
 from blindtest.ledger.datasets import load_panel
-from blindtest.ledger.runs import attempt_ids
+from blindtest.ledger.runs import standing_attempts
 from blindtest.ledger.store import Store
 from blindtest.records.answers import Answer, Attempt, Prediction, Predictions
 from blindtest.records.runs import Graded, Grades, Ruling
@@ -48,7 +48,9 @@ def submission_group(store: Store, panel: str, judge: str | None, truth: str | N
         return load_group(store, panel, judge, truth)
     stored = load_panel(store, panel)
     return Group(
-        stored, check_or_invent(store, "judge", judge or SUPPLIED_JUDGE), stored.dataset.version(truth)
+        stored,
+        check_or_invent(store, "judge", judge or SUPPLIED_JUDGE, stored.dataset.task),
+        stored.dataset.version(truth),
     )
 
 
@@ -74,6 +76,8 @@ def submit(
                 return group.run_id(same)
             entry = replace(entry, attempt=same)
         if supplied is not None:
+            if not store.exists(layout.manifest("judge", group.judge.id)):
+                store.note(f'The grades stand under a new external judge, "{group.judge.id}".')
             return record(store, group, [Marked(entry, supplied, supplied=True)])[0]
         warn_if_answers_are_truth(store, predictions, group.panel.truths(group.truth))
         return grade_and_record(store, group, open_judge(store, group, options, stack), [entry], options)[0]
@@ -108,6 +112,7 @@ def _read(
         encoding=file.encoding,
         sheet=file.sheet,
         others=others,
+        erased=erased,
         answers_optional=file.grades is not None,
         select=file.select,
     )
@@ -117,7 +122,13 @@ def _read(
     if file.grades is None:
         return predictions, None
     rulings = read_grades(
-        file.grades, cases, aliases, id_column=file.id_column, encoding=file.encoding, others=others
+        file.grades,
+        cases,
+        aliases,
+        id_column=file.id_column,
+        encoding=file.encoding,
+        others=others,
+        erased=erased,
     )
     return predictions, rulings | dict.fromkeys(erased, ERASED_RULING)
 
@@ -136,7 +147,7 @@ def _as_grades(predictions: tuple[Prediction, ...], rulings: Mapping[str, Ruling
 
 def _same_attempt(store: Store, entry: Entry, group: Group, supplied: Grades | None) -> str | None:
     """The strategy's newest attempt, when this submission merely repeats it."""
-    if not (earlier := attempt_ids(store, strategy=entry.strategy.id, panel=group.panel.id)):
+    if not (earlier := standing_attempts(store, strategy=entry.strategy.id, panel=group.panel.id)):
         return None
     id, grades = earlier[-1], layout.grades(group.run_id(earlier[-1]))
     same = (

@@ -81,6 +81,7 @@ def estimate(
     store: Store, ids: Sequence[str], group: Group, options: Options, *, again: bool = False
 ) -> list[Estimate]:
     """The calls and tokens that `run` would need at most, found without making a call."""
+    options = replace(options, dry_run=True, cluster=None)
     panel, estimates, entries = group.panel, [], []
     strategies = {id: check(store, "strategy", id, panel.dataset.task) for id in ids}
     warn_of_shared_model(store, list(strategies.values()), group.judge)

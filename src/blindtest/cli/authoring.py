@@ -10,6 +10,7 @@ import click
 from blindtest.cli.app import cli
 from blindtest.cli.common import (
     PATH,
+    Number,
     emit,
     engine_options,
     exit_if,
@@ -22,6 +23,14 @@ from blindtest.cli.common import (
 
 if TYPE_CHECKING:
     from blindtest.backtest.options import Options
+
+_NEXT = {
+    ("strategy", False): "blindtest try {} --panel PANEL",
+    ("strategy", True): "blindtest pack DIR --panel PANEL --strategy {}",
+    ("judge", False): "blindtest regrade --panel PANEL --judge {}",
+    ("judge", True): "blindtest pack DIR --panel PANEL --judge {}",
+}
+"""What to do with it, by its role and whether it is external."""
 
 
 @cli.command()
@@ -57,11 +66,7 @@ def new(role: Literal["strategy", "judge"], id: str, as_json: bool, **flags: Any
     folder = opened.new(role, id, **flags)
     files = sorted(entry.name + "/" * entry.is_dir() for entry in folder.iterdir())
     path = folder.relative_to(opened.root).as_posix()
-    use = (
-        f"blindtest try {id} --panel PANEL"
-        if role == "strategy"
-        else f"blindtest regrade --panel PANEL --judge {id}"
-    )
+    use = _NEXT[role, flags["engine"] == "external"].format(id)
     emit({"path": path, "files": files}, as_json, [f"Wrote {path}: {', '.join(files)}. Next: {use}"])
 
 
@@ -71,9 +76,7 @@ def new(role: Literal["strategy", "judge"], id: str, as_json: bool, **flags: Any
 @click.option(
     "--limit", type=click.IntRange(1), metavar="N", help="Only this many cases, always the same ones."
 )
-@click.option(
-    "--fail-under", type=click.FloatRange(0, 1), metavar="X", help="Exit 1 when raw accuracy is lower."
-)
+@click.option("--fail-under", type=Number(0, 1), metavar="X", help="Exit 1 when raw accuracy is lower.")
 @engine_options
 @json_option
 def try_(

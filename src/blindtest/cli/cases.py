@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from blindtest.cli.app import cli
-from blindtest.cli.common import PATH, emit, file_options, json_option, ledger, stack
+from blindtest.cli.common import PATH, Number, emit, file_options, json_option, ledger, stack
 
 dataset_option = click.option("--dataset", required=True, metavar="ID", help="The dataset's id.")
 
@@ -62,9 +62,7 @@ export_options = stack(
 @click.option("--append", is_flag=True, help="Add a batch to an existing dataset.")
 @click.option("--description", default="", help="Where the cases come from.")
 @click.option("--seed", type=int, default=0, help="Seeds the split into dev and holdout.")
-@click.option(
-    "--dev-share", type=click.FloatRange(0, 1), default=0.8, show_default=True, help="The share in dev."
-)
+@click.option("--dev-share", type=Number(0, 1), default=0.8, show_default=True, help="The share in dev.")
 @export_options
 def import_(files: tuple[Path, ...], as_json: bool, **flags: Any) -> None:
     """Record resolved cases from CSV, TSV, JSON, JSON Lines or a workbook.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import math
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,12 +20,21 @@ Command = Callable[..., None]
 
 
 class _Path(click.Path):
-    """A path from the current folder. What exists only under `-C DIR` is taken from there, as git would."""
+    """A path from the current folder. What exists only under `-C DIR` is taken from there."""
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         path = Path(value)
         inside = ctx.find_root().params["folder"] / path if ctx else path
         return inside if inside.exists() and not path.exists() else path
+
+
+class Number(click.FloatRange):
+    """Refuses NaN too, which passes every bound and would make a gate that cannot fail."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if math.isnan(number := super().convert(value, param, ctx)):
+            self.fail(f"{value} is not a number.", param, ctx)
+        return number
 
 
 PATH = _Path()
@@ -63,7 +73,7 @@ def engine_options(command: Command) -> Command:
         "--no-sandbox", is_flag=True, help="Run the user's code unconfined, and stamp it unenforced."
     )
     @allow_option
-    @click.option("--max-cost", type=click.FloatRange(0), metavar="X", help="Stop cleanly at this cost.")
+    @click.option("--max-cost", type=Number(0), metavar="X", help="Stop cleanly at this cost.")
     @functools.wraps(command)
     def with_options(
         *, jobs: int | None, no_sandbox: bool, allow: tuple[str, ...], max_cost: float | None, **rest: Any

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from blindtest.cli.app import INCOMPLETE, cli
-from blindtest.cli.common import PATH, emit, exit_if, json_option, read_pairs, store
+from blindtest.cli.common import PATH, Number, emit, exit_if, json_option, read_pairs, store
 
 panel_option = click.option(
     "--panel", metavar="ID", help="Study this panel's dev cases. By default, those of the only dataset."
@@ -60,7 +60,7 @@ def plan(strategy: str, titles: tuple[str, ...], file: Path | None, as_json: boo
 )
 @click.option("--jobs", type=click.IntRange(1, 64), metavar="N", help="How many concepts at once (3).")
 @click.option("--no-sandbox", is_flag=True, help="Run the agent unconfined, where it could read the truth.")
-@click.option("--max-cost", type=click.FloatRange(0), metavar="X", help="Stop cleanly at this cost.")
+@click.option("--max-cost", type=Number(0), metavar="X", help="Stop cleanly at this cost.")
 @json_option
 def run(
     strategy: str,

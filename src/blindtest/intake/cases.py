@@ -215,6 +215,3 @@ def to_cases(
         )
         for entry in entries
     )
-
-
-_new, _to_cases = unrecorded, to_cases

@@ -213,13 +213,14 @@ def _add_dates(
             for entry, moment in zip(entries, opened, strict=True):
                 entry.opened = moment
     if any(layout.closed for layout, _ in rows):
-        texts = (next(filter(None, (each.text(row) for each in layout.closed)), "") for layout, row in rows)
+        texts = [next(filter(None, (each.text(row) for each in layout.closed)), "") for layout, row in rows]
         try:
             closed = read_dates(
                 [(row.place, text) for (_, row), text in zip(rows, texts, strict=True)], order=order
             )
         except InputError as error:
-            notes.append(f"Bulk sweeps were not looked for. {error}")
+            if any(len(text) >= len("1/1/24") for text in texts):  # Else "resolved" is a flag, and no date.
+                notes.append(f"Bulk sweeps were not looked for. {error}")
         else:
             for entry, moment in zip(entries, closed, strict=True):
                 entry.closed = moment
@@ -232,6 +233,3 @@ def _qualify_ids(entries: Sequence[Entry], known_ids: Iterable[str]) -> None:
         for entry in entries:
             if entry.ticket and entry.ticket.repository:
                 entry.id = f"{entry.ticket.repository}#{entry.id}"
-
-
-_choice = choice

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec import structs
 
 from blindtest.errors import InputError, some
-from blindtest.intake.cases import Batch, _new, _to_cases
+from blindtest.intake.cases import Batch, to_cases, unrecorded
 from blindtest.intake.columns import Columns
 from blindtest.intake.corpus import Rejected, Sources
 from blindtest.intake.entries import collapse, places
@@ -66,10 +66,10 @@ def read_golden(
             entry.input = entry.id
     checked = _check(questions, Sources(corpora, has_ids=bool(qrels)), notes)
     _refuse_changes(checked, existing)
-    entries = _new([each.question.entry for each in checked.values()], existing, {}, notes)
+    entries = unrecorded([each.question.entry for each in checked.values()], existing, {}, notes)
     cases = tuple(
         structs.replace(case, source=question.source, scope=question.scope, author=question.author)
-        for case in _to_cases(entries, existing, seed, dev_share)
+        for case in to_cases(entries, existing, seed, dev_share)
         for question in [checked[case.id].question]
     )
     if cases:

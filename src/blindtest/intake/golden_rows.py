@@ -12,9 +12,9 @@ from typing import Any, get_args
 from blindtest.errors import InputError, some
 from blindtest.intake.columns import Columns
 from blindtest.intake.corpus import Expected
-from blindtest.intake.entries import Entry, _choice, read_entries
+from blindtest.intake.entries import Entry, choice, read_entries
 from blindtest.intake.layout import Layout, cell, present
-from blindtest.intake.sources import Source, _with_flags
+from blindtest.intake.sources import Source, with_flags
 from blindtest.intake.trec_qrels import Judgments, read_topics, topic_table
 from blindtest.records.cases import Scope
 from blindtest.search.corpus import documents
@@ -76,7 +76,7 @@ def _source(table: Table, columns: Columns, judgments: Judgments) -> Source:
     if not table.rows:
         raise InputError(f"{table.name}: there are no rows to read. Export it again.")
     usual = Layout(table.find(*_IDS), present(table, *_QUERIES)[:1], table.find(*_EXPECTED))
-    layout = _with_flags(usual, table, columns)
+    layout = with_flags(usual, table, columns)
     listed = f"The columns are {some(dict.fromkeys(table.columns), 12)}."
     if judgments and not layout.id:
         raise InputError(
@@ -110,7 +110,7 @@ def read_questions(
                 expected += (
                     [Expected(cell(file, row), cell(expect, row))] if expect and cell(file, row) else []
                 )
-            chosen = _choice(scope, row, _SCOPES, "scope") or "federated"
+            chosen = choice(scope, row, _SCOPES, "scope") or "federated"
             questions.append(
                 Question(entry, cell(source, row) or None, chosen, cell(author, row) or None, expected)
             )

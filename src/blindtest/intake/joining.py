@@ -24,6 +24,8 @@ class Roster:
     """Other names for them, such as the opaque ones from `pack`."""
     others: Collection[str] = ()
     """Ids that are in the dataset, but not on this panel."""
+    erased: Collection[str] = ()
+    """Ids whose rows are passed over, since nothing of them may be recorded."""
 
     def names(self) -> dict[str, str]:
         """The id for each name that a file may use."""
@@ -42,7 +44,7 @@ def join(table: Table, by: Column, roster: Roster, read: Callable[[Row], T], wha
         if not name:
             malformed.append(f'{row.place}: "{by.name}" is empty. Fill it in, or remove the row.')
         elif (id := names.get(name)) is None:
-            unknown.append(name)
+            unknown += [] if name in roster.erased else [name]
         elif (first := seen.setdefault(id, row)) is not row:
             repeated.append(f"{row.place}: {some([name])} repeats {first.place}. Keep one.")
         else:

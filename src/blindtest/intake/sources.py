@@ -160,6 +160,3 @@ def no_outcomes(source: Source, task: Task) -> InputError:
         f'{name}: the truth column "{column and column.name}" is empty in every row. '
         "Choose another with --truth."
     )
-
-
-_with_flags = with_flags

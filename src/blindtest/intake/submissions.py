@@ -49,6 +49,7 @@ def read_answers(
     encoding: str | None = None,
     sheet: str | None = None,
     others: Collection[str] = (),
+    erased: Collection[str] = (),
     answers_optional: bool = False,
     select: str | None = None,
 ) -> Submission:
@@ -58,7 +59,7 @@ def read_answers(
     `cases`. With `answers_optional`, a file without an answer column gives empty answers. `select`
     picks an epoch, prompt or provider from a log that holds several.
     """
-    roster = Roster([case.id for case in cases], aliases, others)
+    roster = Roster([case.id for case in cases], aliases, others, erased)
     source = open_source(path.name, read_bytes(path), encoding)
     if task == "retrieval" and is_trec_run(source.text):
         return _from_trec_run(source, roster)
@@ -90,9 +91,10 @@ def read_grades(
     encoding: str | None = None,
     sheet: str | None = None,
     others: Collection[str] = (),
+    erased: Collection[str] = (),
 ) -> dict[str, Ruling]:
     """Exactly one grade for each case. `id_column` is the answers' own, which this file need not share."""
-    roster = Roster([case.id for case in cases], aliases, others)
+    roster = Roster([case.id for case in cases], aliases, others, erased)
     return read_rulings(path, roster, id_column=id_column, encoding=encoding, sheet=sheet)
 
 

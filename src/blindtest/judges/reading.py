@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from blindtest.judges.vocabulary import CLOSING, FILLER, FUNCTION_WORDS, NEGATIONS, term
+from blindtest.judges.vocabulary import CLOSING, FAULTS, FILLER, FUNCTION_WORDS, NEGATIONS, term
 from blindtest.text import words
 
 LONGEST_CLAUSE = 60
@@ -15,7 +15,7 @@ LONGEST_CLAUSE = 60
 _OR = r"\b(?:or|oder|ou|или)\b|还是|或者|または"
 _SENTENCE = re.compile(r"(?:[^.!?;\n。！？；]++|[.!?;](?=\S))++[?？]?")
 _CLAUSE_END = re.compile(
-    rf",(?!\d)|:(?=\s)|[()，、：|•—]|\s[-/]\s|(?={_OR})|\b(?:but|sondern|mais|sino)\b|而是"
+    rf",(?!\d)|:(?=\s)|[()，、：|•—]|\s[-/+]\s|(?={_OR})|\b(?:but|sondern|mais|sino)\b|而是"
     r"|\b(?=(?:because|so|since|although|though|however|whereas|which|rather than|and not)\b)"
 )
 ALTERNATIVE = re.compile(_OR)
@@ -46,6 +46,7 @@ _SPELLINGS = (
     (re.compile(r"[-−](?<![^\s(=].)(?=\d)"), "minus"),  # -1 is not 1
     (re.compile(r"no-(?<!\wno-)"), "no"),  # no-cache negates nothing
 )
+_SLASHED = re.compile(r"(?<![\w/.~-])[a-z]++(?:/[a-z]++)++(?![\w/-]|\.\w)")
 _LETTERS = re.compile(r"([a-z]++)")
 _CLOSING_NOTICE = frozenset(
     map(
@@ -135,11 +136,17 @@ def is_number(one: str) -> bool:
 
 
 @lru_cache(maxsize=8)
+def _as_list(slashed: re.Match[str]) -> str:
+    """In "disk full/network/dns" the slashes part causes. Without a fault among them, it is a path."""
+    items = slashed[0].split("/")
+    return slashed[0] if FAULTS.isdisjoint(map(term, items)) else ", ".join(items)
+
+
 def _prepare(text: str) -> str:
     text = text.lower().replace("’", "'")
     for pattern, replacement in _SPELLINGS:
         text = pattern.sub(replacement, text)
-    return text
+    return _SLASHED.sub(_as_list, text) if "/" in text else text
 
 
 def _parts(sentence: str) -> Iterator[tuple[str, bool]]:

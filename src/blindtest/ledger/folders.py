@@ -20,6 +20,7 @@ M = TypeVar("M", bound=Manifest)
 
 MANIFEST_TYPES: dict[Role, type[Manifest]] = {"strategy": StrategyManifest, "judge": JudgeManifest}
 MAX_FOLDER_BYTES = 2**30
+_SPARE_BYTES = 2**20
 _LITTER = re.compile(r"(^|/)(\.git|__pycache__|\.DS_Store)(/|$)")
 
 
@@ -61,9 +62,12 @@ def folder_ids(store: Store, role: Role) -> list[str]:
 
 def load_folder(store: Store, role: Role, id: str) -> Folder:
     """Exactly the frozen files, or, before freezing, the files that git would carry."""
+    id = id.removeprefix(f"{layout.FOLDER_OF[role]}/").removesuffix("/")  # As a shell completes it.
     path, manifest = layout.folder(role, check_id(id, role)), layout.manifest(role, id)
     if store.is_frozen(path):
         files = {n: File(store.frozen_bytes(n), f.executable) for n, f in store.sealed(path).items()}
+        if added := carried(store, [name for name in store.walk(path) if name not in files]):
+            store.note(f"Warning: {path} is frozen, so it runs without {some(added)}. Move that to a fork.")
     elif store.exists(manifest):
         files = _read_draft(store, path)
     else:
@@ -75,6 +79,42 @@ def load_folder(store: Store, role: Role, id: str) -> Folder:
         raise InputError(f"{manifest} is ignored by git, so it cannot be frozen. Change the .gitignore.")
     record = read_manifest(store, role, id, MANIFEST_TYPES[role])
     return Folder(role, id, record, {name.removeprefix(f"{path}/"): file for name, file in files.items()})
+
+
+def load_for_fork(store: Store, role: Role, id: str) -> Folder:
+    """The folder as it is now, even if it was edited after freezing: an edit belongs in a fork."""
+    path = layout.folder(role, check_id(id, role))
+    if not store.is_frozen(path) or not store.exists(layout.manifest(role, id)):
+        return load_folder(store, role, id)
+    files = {name.removeprefix(f"{path}/"): file for name, file in _read_draft(store, path).items()}
+    manifest = decode(files[f"{role}.json"].data, MANIFEST_TYPES[role], layout.manifest(role, id))
+    return Folder(role, id, manifest, files)
+
+
+def keep_spares(store: Store, folder: Folder) -> None:
+    """Until a frozen file is committed, a spare copy is the only way back from an edit to it."""
+    (spares := store.cache / "frozen").mkdir(parents=True, exist_ok=True)
+    for data, _ in folder.files.values():
+        if len(data) <= _SPARE_BYTES:
+            (spares / sha256(data)).write_bytes(data)
+
+
+def undo_edits(store: Store, forked: Folder) -> None:
+    """Put a frozen folder back as it was, now that its edits are safe in a fork."""
+    if not store.is_frozen(forked.path):
+        return
+    sealed, found = store.sealed(forked.path), forked.by_ledger_path()
+    for path in sorted(found.keys() - sealed.keys()):
+        store.note(f"The fork has {path}, which was added after freezing. Remove it here.")
+    for path, file in sealed.items():
+        if path in found and sha256(found[path].data) == file.sha256:
+            continue
+        spare = store.cache / "frozen" / file.sha256
+        if spare.exists() and sha256(data := spare.read_bytes()) == file.sha256:
+            store.write(path, data, executable=file.executable)
+            store.note(f"The fork has your edit of {path}, which is back as it was frozen.")
+        else:
+            store.note(f"The fork has your edit of {path}. Put the frozen one back: `git restore {path}`.")
 
 
 def read_manifest(store: Store, role: Role, id: str, kind: type[M]) -> M:
@@ -123,11 +163,26 @@ def _read_draft(store: Store, folder: str) -> dict[str, File]:
         store.note(f"Left out, because git ignores them: {some(left_out)}.")
     for path in paths:
         _check_name(store, path)
+    _require_portable(store, present, paths)
     if sum((store.root / path).stat().st_size for path in paths) > MAX_FOLDER_BYTES:
         raise InputError(
             f"{folder} holds more than 1 GiB. Keep large files outside, and list them in `mounts`."
         )
     return {path: File((store.root / path).read_bytes(), is_executable(store.root / path)) for path in paths}
+
+
+def _require_portable(store: Store, present: list[str], carried: list[str]) -> None:
+    """A clone must get the very bytes that are frozen."""
+    if nested := next((path for path in present if ".git" in path.split("/")), None):
+        raise InputError(
+            f"{nested.partition('/.git')[0]} is a git repository of its own, which git would not carry. "
+            "Remove its .git, or keep it outside and list it in `mounts`."
+        )
+    if converted := git.converted(store.root, carried):
+        raise InputError(
+            f"git may convert the line ends of {some(converted, 1)}, and a clone would differ from what is "
+            "frozen. Remove the folder's own .gitattributes, or restore the `-text` rules in the ledger's."
+        )
 
 
 def _check_name(store: Store, path: str) -> None:

@@ -36,8 +36,13 @@ def repository(folder: Path) -> tuple[Path, ...]:
 
 def ignored(folder: Path, paths: list[str]) -> set[str]:
     """Those of the paths that git would not carry."""
-    listed = b"".join(os.fsencode(path) + b"\0" for path in paths)
-    return set(_split(git(folder, "check-ignore", "-z", "--stdin", stdin=listed).stdout))
+    return set(_split(git(folder, "check-ignore", "-z", "--stdin", stdin=_join(paths)).stdout))
+
+
+def converted(folder: Path, paths: list[str]) -> list[str]:
+    """Those of the paths whose line ends git may change on their way to another machine."""
+    found = _split(git(folder, "check-attr", "-z", "--stdin", "text", stdin=_join(paths)).stdout)
+    return [path for path, text in zip(found[::3], found[2::3], strict=True) if text != "unset"]
 
 
 def tracked(folder: Path, *paths: str) -> list[str]:
@@ -46,6 +51,10 @@ def tracked(folder: Path, *paths: str) -> list[str]:
 
 def author(folder: Path) -> str:
     return ask(folder, "config", "user.name") or os.environ.get("GIT_AUTHOR_NAME") or "unknown"
+
+
+def _join(paths: list[str]) -> bytes:
+    return b"".join(os.fsencode(path) + b"\0" for path in paths)
 
 
 def _split(output: bytes) -> list[str]:

@@ -4,6 +4,7 @@ from blindtest.errors import InputError, some, suggest
 from blindtest.ledger import kinds, layout
 from blindtest.ledger.layout import RunName
 from blindtest.ledger.store import Store
+from blindtest.records.events import Retraction
 
 
 def attempt_ids(store: Store, *, panel: str | None = None, strategy: str | None = None) -> list[str]:
@@ -15,6 +16,15 @@ def attempt_ids(store: Store, *, panel: str | None = None, strategy: str | None 
             if panel in (None, on) and strategy in (None, by):
                 found.append((by, on, int(number), id))
     return [id for *_, id in sorted(found)]
+
+
+def standing_attempts(store: Store, *, panel: str, strategy: str | None = None) -> list[str]:
+    """As `attempt_ids`, but without those whose every run is retracted: nothing more is built on them."""
+    attempts = attempt_ids(store, panel=panel, strategy=strategy)
+    if not (retracted := {event.run for event in store.live(Retraction).values()}):
+        return attempts
+    standing = {RunName.parse(run).attempt for run in run_ids(store) if run not in retracted}
+    return [id for id in attempts if id in standing]
 
 
 def next_attempt_number(store: Store, strategy: str, panel: str) -> int:

@@ -85,6 +85,8 @@ def write_settings(files: Files) -> None:
         ".gitattributes",
         "# blindtest: hashes are taken over exact bytes, so git must not convert line ends.",
         *(f"/{folder}/** -text" for folder in ours),
+        "# blindtest: where two branches changed a scorecard, the board conflicts, and `board` mends both.",
+        "/runs/*/scorecard.json merge=union",
     )
     _append(
         files,
@@ -100,8 +102,13 @@ def write_settings(files: Files) -> None:
         ),
         "# blindtest: these are evidence, whatever a wider rule says.",
         *(f"!/{folder}/" for folder in ours),
-        *(f"!/{folder}/**/*.json" for folder in ours if folder not in layout.FOLDER_OF.values()),
-        "!/seals/*/",
+        *(f"!/{folder}/**" for folder in ours if folder not in layout.FOLDER_OF.values()),
+        *(
+            f"!/{folder}/*/{name}"
+            for role, folder in layout.FOLDER_OF.items()
+            for name in ("", f"{role}.json")
+        ),
+        ".DS_Store",
     )
 
 

@@ -1,6 +1,8 @@
 """Recorded files: added once, sealed, and checked against their seals whenever they are read."""
 
+import shutil
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TypeVar
@@ -14,7 +16,7 @@ from blindtest.ledger.files import Damaged, Files, find_root
 from blindtest.ledger.kinds import EVENT_TYPES
 from blindtest.ledger.watcher import Watcher
 from blindtest.records.base import Pins, Record, decode, encode, sha256
-from blindtest.records.events import Erasure, Event
+from blindtest.records.events import Erasure, Event, Rewrite
 from blindtest.records.manifests import Seal, SealedFile
 
 T = TypeVar("T")
@@ -64,7 +66,9 @@ class Store(Files):
         if (found, len(data)) != (sealed.sha256, sealed.size) and not self.erased(path, sealed.sha256, found):
             fix = f"Restore whichever was edited, for example with `git restore {path}`."
             if path.startswith(tuple(layout.FOLDER_OF.values())):
-                fix += " To improve what is frozen, fork it with `blindtest new … --forked-from`."
+                fix += " To keep an edit, `blindtest new … --forked-from` takes it into a fork."
+            elif self.erased_on_two_branches(path):
+                fix += " If two erasures were just merged, give `blindtest erase` again for either case."
             raise Damaged(path, f"has changed since it was frozen in {layout.seal(path)}.", fix)
         return data
 
@@ -73,16 +77,18 @@ class Store(Files):
 
     def erased(self, path: str, old: str, new: str) -> bool:
         """Whether recorded erasures lead from one hash of a file to another."""
-        steps = {
-            rewrite.old: rewrite.new
-            for erasure in self.live(Erasure).values()
-            for rewrite in erasure.files
-            if rewrite.path == path
-        }
-        while old in steps:
-            if (old := steps.pop(old)) == new:
-                return True
-        return False
+        rewrites, reached = self._rewrites(path), {old}
+        for _ in rewrites:
+            reached |= {rewrite.new for rewrite in rewrites if rewrite.old in reached}
+        return new in reached - {old}
+
+    def erased_on_two_branches(self, path: str) -> bool:
+        """Git merges two such erasures into a file whose hash neither of them recorded."""
+        rewrites = self._rewrites(path)
+        return len({rewrite.old for rewrite in rewrites}) < len(rewrites)
+
+    def _rewrites(self, path: str) -> list[Rewrite]:
+        return [one for erasure in self.live(Erasure).values() for one in erasure.files if one.path == path]
 
     def pins(self, *paths: str) -> Pins:
         """The hash that each file was frozen with. A whole folder is pinned through its seal."""
@@ -135,10 +141,27 @@ class Store(Files):
         return self._events
 
     def live(self, kind: type[E]) -> dict[str, E]:
-        """The events of a kind that no later one of their own kind supersedes, by id, oldest first."""
+        """The events of a kind that no later one supersedes, by id, oldest first."""
         events = {id: event for id, event in self.history.items() if isinstance(event, kind)}
-        superseded = {(type(event), id) for event in events.values() for id in event.supersedes}
-        return {id: event for id, event in events.items() if (type(event), id) not in superseded}
+        superseded = {
+            id
+            for event in events.values()
+            for id in event.supersedes
+            if id in events and event.may_supersede(events[id])
+        }
+        return {id: event for id, event in events.items() if id not in superseded}
+
+    def purge_after_erasures(self) -> None:
+        """Delete this machine's copies of case text, once for each erasure that is made or pulled."""
+        if not (erasures := "\n".join(self.names("events/erasure")).encode()):
+            return
+        if self.bytes_of(seen := f"{layout.STATE}/erasures") != erasures:
+            for folder in (self.cache, self.state / "journals"):
+                shutil.rmtree(folder, ignore_errors=True)
+            (self.root / layout.REPORT).unlink(missing_ok=True)
+            with suppress(OSError):  # A read-only clone has nothing to purge.
+                self.state.mkdir(exist_ok=True)
+                (self.root / seen).write_bytes(erasures)
 
     def add_event(self, event: Event) -> str:
         """Record an event with its author and time, and return its id."""
@@ -156,6 +179,7 @@ def open_store(start: Path, watcher: Watcher | None = None) -> Store:
     store = Store(find_root(start), watcher)
     store.check_format()
     store.recover()
+    store.purge_after_erasures()
     return store
 
 

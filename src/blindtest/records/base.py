@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from typing import Annotated, Literal, TypeVar, dataclass_transform
+from typing import Annotated, Any, Literal, TypeVar, dataclass_transform
 
 import msgspec
 from msgspec import Meta
@@ -33,6 +33,7 @@ LedgerPath = Annotated[str, Meta(pattern=r"^(?!/)(?![A-Za-z]:)(?!(.*/)?\.\.(/|$)
 Fraction = Annotated[float, Meta(ge=0, le=1)]
 Amount = Annotated[float, Meta(ge=0, le=1e15)]
 Count = Annotated[int, Meta(ge=0)]
+Positive = Annotated[int, Meta(ge=1)]
 Task = Literal["diagnosis", "verdict", "retrieval"]
 
 Pins = dict[LedgerPath, Sha256]
@@ -86,6 +87,14 @@ def digest(*parts: object) -> str:
 def opaque_id(*parts: object) -> str:
     """A digest for people to handle. It starts with a letter, so no spreadsheet reads it as a number."""
     return f"c{digest(*parts)}"
+
+
+def check_value(value: object, kind: Any, name: str) -> None:
+    """Refuse a program's argument, as the command line would refuse the flag."""
+    try:
+        msgspec.convert(value, kind)
+    except msgspec.ValidationError as error:
+        raise InputError(f"{name}={value!r}: {error}.") from None
 
 
 def check_id(name: str, what: str) -> str:

@@ -50,6 +50,10 @@ class Label(Event):
     def subject(self) -> Subject:
         return Subject(self.dataset, self.truth, self.case, self.answer)
 
+    @property
+    def topic(self) -> object:
+        return self.subject
+
 
 class Probe(Record):
     """How a judge did on one kind of answer whose grade is known."""

@@ -19,6 +19,10 @@ class Triage(Event):
     live_gap: bool = False
     """An era artifact that would also be an error today."""
 
+    @property
+    def topic(self) -> object:
+        return self.run, self.case
+
 
 class Amendment(Event):
     """A strategy was forked to learn from these cases, so later runs on them are in-sample."""

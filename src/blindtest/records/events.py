@@ -18,6 +18,14 @@ class Event(Record, kw_only=True, tag_field="kind", tag=str.lower):
     supersedes: tuple[Sha256, ...] = ()
     """The earlier events that no longer count."""
 
+    @property
+    def topic(self) -> object:
+        """What it decides. Only an event on the same topic can supersede it, and none can if it has none."""
+        return None
+
+    def may_supersede(self, earlier: "Event") -> bool:
+        return type(earlier) is type(self) and self.topic is not None and self.topic == earlier.topic
+
 
 class Override(Event):
     """A person's grade for an answer. It wins over the judge's in every run with that answer."""
@@ -32,6 +40,10 @@ class Override(Event):
     """The run that the person was looking at."""
     this_run_only: bool = False
     """Set where that run's grades were supplied, since they need not follow from the answer."""
+
+    @property
+    def topic(self) -> object:
+        return self.dataset, self.truth, self.case, self.answer, self.this_run_only and self.run
 
 
 class Retraction(Event):

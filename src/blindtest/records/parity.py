@@ -13,6 +13,10 @@ class Baseline(Event):
     vanished: tuple[CaseId, ...] = ()
     """Failures under the baseline that this one supersedes, which the move made vanish."""
 
+    @property
+    def topic(self) -> object:
+        return self.panel
+
 
 class Misses(Event):
     """Where a run's expected documents and anchors stood. Each counts once, so a question may count twice."""
@@ -28,3 +32,7 @@ class Misses(Event):
     unreachable: Count
     buried_cases: tuple[CaseId, ...] = ()
     unreachable_cases: tuple[CaseId, ...] = ()
+
+    @property
+    def topic(self) -> object:
+        return self.run

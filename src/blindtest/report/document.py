@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import sys
 import textwrap
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -104,7 +105,7 @@ def _wrap(text: str, bullet: str = "") -> str:
 
 def _columns() -> int:
     """Outside a terminal a sentence stays on one line, where a search can find it."""
-    return shutil.get_terminal_size((10_000, 24)).columns
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
 
 
 def _line(text: str) -> str:

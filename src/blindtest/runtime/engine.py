@@ -68,6 +68,8 @@ class Surroundings:
     corpora: Mapping[str, Path] = field(default_factory=dict)
     components: Mapping[str, "Component"] = field(default_factory=dict)
     """By the names in `Settings.components`."""
+    dry_run: bool = False
+    """No call will be made, so no key is needed."""
     note: Callable[[str], None] = lambda text: None
     """Tells the user something."""
 

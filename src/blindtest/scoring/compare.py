@@ -71,6 +71,8 @@ def _check_comparable(a: Evidence, b: Evidence) -> None:
     regrade = f"blindtest regrade --panel {panel} --judge {a.run.judge} --truth {a.run.truth}"
     if panel != b.panel.id:
         why = f'they are on different panels ("{panel}" and "{b.panel.id}"). Run both strategies on one panel'
+    elif a.attempt.id == b.attempt.id and a.run.id != b.run.id:
+        why = "they are one attempt under two judges or truths. `blindtest board` shows the change"
     elif a.run.judge != b.run.judge:
         why = f'they have different judges ("{a.run.judge}" and "{b.run.judge}"). Run `{regrade}`'
     elif a.run.truth != b.run.truth:

@@ -52,10 +52,7 @@ class HttpEngine(Engine[HttpSettings, Question, Answer]):
     def __init__(self, settings: HttpSettings, surroundings: Surroundings) -> None:
         super().__init__(settings, surroundings)
         self.jobs = settings.concurrency
-        place = surroundings.name
-        self._headers = {name: endpoints.read_secret(held, place) for name, held in settings.headers.items()}
-        if settings.api_key_env:
-            self._headers["Authorization"] = f"Bearer {endpoints.read_secret(settings.api_key_env, place)}"
+        self._headers = {} if surroundings.dry_run else _secret_headers(settings, surroundings.name)
         self._service = _Service(settings, self._headers)
 
     def run(self, work: Work[Question, Answer]) -> None:
@@ -84,6 +81,13 @@ class HttpEngine(Engine[HttpSettings, Question, Answer]):
             raise ValueError(
                 'it is not an answer. If it holds one, name the place in "answer_path"'
             ) from None
+
+
+def _secret_headers(settings: HttpSettings, place: str) -> dict[str, str]:
+    headers = {name: endpoints.read_secret(held, place) for name, held in settings.headers.items()}
+    if settings.api_key_env:
+        headers["Authorization"] = f"Bearer {endpoints.read_secret(settings.api_key_env, place)}"
+    return headers
 
 
 class _Service:

@@ -1,4 +1,5 @@
 import hashlib
+import json
 import os
 import shutil
 import subprocess
@@ -108,7 +109,7 @@ def test_two_branches_conflict_only_in_generated_files(recorded, work):
     recorded.git("merge", "left", check=False)
     conflicts = recorded.git("diff", "--name-only", "--diff-filter=U").splitlines()
     assert conflicts
-    assert all(path.startswith("scoreboard/") or path.endswith("/scorecard.json") for path in conflicts)
+    assert all(path.startswith("scoreboard/") for path in conflicts)
     recorded.run("board")
     recorded.commit()
     for base in ("left", "right", "main"):
@@ -137,3 +138,12 @@ def test_the_workflow_s_script_finds_the_base_and_fails_a_force_push(recorded, p
         subprocess.run(["bash", "-ec", script], cwd=recorded.root, env=os.environ | variables).returncode
         == code
     )
+
+
+def test_an_event_cannot_cancel_one_on_another_topic(recorded):
+    old = recorded.json("retract", "theirs", "--reason", "It saw the key.")["event"]
+    text = json.dumps({"kind": "retraction", "supersedes": [old], "run": RUN})
+    path = f"events/retraction/{hashlib.sha256(text.encode()).hexdigest()}.json"
+    recorded.write(path, text)
+    assert recorded.rows()["theirs"]["rank"] is None
+    assert [problem["file"] for problem in recorded.json("validate", code=1)["problems"]] == [path]

@@ -102,6 +102,7 @@ def test_refreezing_an_edited_strategy_breaks_the_pin_of_its_attempt(recorded):
         ),
         (f"runs/{RUN}/grades.json", lambda r: r["grades"][2]["ruling"].update(weight=1.0), "weight"),
         ("attempts/theirs__tickets__1/attempt.json", lambda r: r.update(blinding="enforced"), "external"),
+        ("attempts/constant__tickets__1/attempt.json", lambda r: r.update(corpora={"x": "y"}), "corpora"),
     ],
 )
 def test_records_must_agree_with_each_other_even_when_their_hashes_do(recorded, path, change, words):
@@ -119,3 +120,21 @@ def test_plain_validation_executes_nothing(recorded, monkeypatch):
     monkeypatch.setenv("BLINDTEST_SANDBOX", "none, so that no strategy can run")
     assert recorded.json("validate", "--base", "HEAD")["ok"]
     recorded.run("validate", "--require-replay", code=1)
+
+
+def test_a_frozen_file_that_git_would_not_carry_is_named(routing):
+    routing.python("mine")
+    routing.run("freeze", "mine")
+    routing.write(".git/info/exclude", "*.py\n")
+    assert "strategies/mine/strategy.py: is ignored by git" in problems(routing)
+
+
+def test_a_schema_may_be_reworded_but_not_changed(recorded):
+    edit(
+        recorded,
+        "schemas/run.schema.json",
+        lambda schema: schema["$defs"]["Run"].update(description="Older words."),
+    )
+    recorded.run("validate")
+    edit(recorded, "schemas/run.schema.json", lambda schema: schema["$defs"]["Run"].update(required=[]))
+    assert "schemas/run.schema.json" in problems(recorded)

@@ -53,5 +53,18 @@ def test_a_contamination_stamp_that_was_taken_off_fails_by_replay(recorded):
     recorded.write("strategies/crib/notes.txt", "\n".join(row["text"] for row in tickets()))
     recorded.run("run", "crib", "--panel", "tickets")
     path = "runs/crib__tickets__1__label-v1__r1/run.json"
-    forge(recorded, path, lambda run: run.pop("contamination"))
+    forge(recorded, path, lambda run: run["contamination"][0].update(cases=["T1"]))
     assert files(recorded.json("validate", "--base", "main", "--replay", code=1)["problems"]) == [path]
+    forge(recorded, path, lambda run: run.update(tool="0.0.1"))
+    assert path in files(recorded.json("validate", "--base", "main", "--replay")["not_replayed"])
+    recorded.run("validate", "--base", "main", "--require-replay", code=1)
+
+
+def test_a_new_grade_on_an_erased_case_rests_on_trust(recorded):
+    recorded.run("erase", "tickets", "T1", "--reason", "The customer asked.")
+    base = recorded.commit()
+    recorded.run("run", "constant", "--panel", "tickets", "--again")
+    assert recorded.json("validate", "--base", base)["on_trust"] == []
+    path = "runs/constant__tickets__2__label-v1__r1/grades.json"
+    forge(recorded, path, lambda grades: grades["grades"][0].update(ruling={"grade": "correct"}))
+    assert files(recorded.json("validate", "--base", base)["on_trust"]) == [path]

@@ -52,6 +52,8 @@ class Findings:
             self.add(damage)
         except InputError as error:
             self.add(Damaged(file, str(error).removeprefix(file).lstrip(":, "), "Then validate again."))
+        except OSError as error:
+            self.add(Damaged(file, f"cannot be checked: {error.strerror} ({error.filename or file})."))
 
     def result(self, runs: int) -> Validation:
         return Validation(

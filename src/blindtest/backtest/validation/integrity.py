@@ -1,5 +1,6 @@
 """The ledger agrees with itself: seals, records, references and generated files."""
 
+import re
 from collections import Counter
 
 from blindtest import judges, strategies
@@ -87,6 +88,8 @@ def _check_event(store: Store, path: str) -> None:
     for id in event.supersedes:
         if not store.exists(earlier := f"{path.rpartition('/')[0]}/{id}.json"):
             raise Damaged(earlier, f"is missing, and {path} supersedes it.")
+        if not event.may_supersede(store.read_event(earlier)):
+            raise Damaged(path, f"claims to supersede {earlier}, which it cannot.", "Remove it.")
     if isinstance(event, Erasure) and (left := holds_text_of(store, event.dataset, event.case)):
         fix = "Run `blindtest erase` for the case again."
         raise Damaged(left[0], f'holds text of the case "{event.case}", which was erased.', fix)
@@ -103,6 +106,10 @@ def _check_run(archive: Archive, evidence: Evidence) -> None:
     _require_pins(layout.run(run.id), run.pins, run_pins(store, panel, attempt.id, run.judge, run.truth))
     if run.truth not in panel.dataset.versions:
         raise Damaged(layout.run(run.id), f"is graded against {run.truth}, which its dataset does not have.")
+    if attempt.corpora.keys() != {corpus.name for corpus in evidence.dataset.corpora}:
+        raise Damaged(layout.attempt(attempt.id), "names other corpora than its dataset has.")
+    if attempt.components and evidence.strategy.engine != "cascade":
+        raise Damaged(layout.attempt(attempt.id), "names components, but its strategy is no cascade.")
     if evidence.strategy.engine == "external" and attempt.blinding != "attested":
         raise Damaged(
             layout.attempt(attempt.id), f"claims to be {attempt.blinding}, but its strategy is external."
@@ -123,18 +130,25 @@ def _check_run(archive: Archive, evidence: Evidence) -> None:
 def _check_generated(store: Store, scored: list[Scored], findings: Findings, *, whole: bool) -> None:
     """Where a run is damaged the board cannot be recomputed, but the other scorecards can."""
     expected = kinds.schemas()
-    with findings.about(layout.BOARD_JSON):
+    with findings.about(layout.CONFIG):
         expected |= generated_files(scored, standings(store, scored))
     for path, data in expected.items():
-        if (found := store.bytes_of(path)) is None:
+        if not store.exists(path):
             findings.add(Damaged(path, "is missing.", _REGENERATE))
-        elif found != data and (whole or not path.startswith("scoreboard/")):
+        elif _gist(path, store.bytes_of(path) or b"") != _gist(path, data) and (
+            whole or not path.startswith("scoreboard/")
+        ):
             findings.add(
                 Damaged(path, "is stale or was edited: the recorded files give something else.", _REGENERATE)
             )
     for path in store.walk("runs"):
         if layout.is_generated(path) and not store.exists(f"{layout.unit(path)}/run.json"):
             findings.add(Damaged(path, "belongs to no run.", "Restore the run from git, or remove the file."))
+
+
+def _gist(path: str, data: bytes) -> bytes:
+    """What must match. A release may reword a schema's descriptions without changing the format."""
+    return re.sub(rb'(?m)^ *"description": ".*\n', b"", data) if path.startswith("schemas/") else data
 
 
 def _require_pins(path: str, recorded: Pins, present: Pins) -> None:

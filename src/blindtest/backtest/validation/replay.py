@@ -51,7 +51,7 @@ def check_replay(
         for id in runs:
             with findings.about(layout.run(id)):
                 evidence = archive.evidence(id)
-                _require_stamped(store, evidence)
+                _check_contamination(store, evidence, findings, required)
                 obstacle = why_run_is_trusted(store, evidence.run) or _replay_run(archive, evidence, options)
                 _conclude(findings, layout.grades(id), obstacle)
 
@@ -110,20 +110,18 @@ def _same(recorded: Answer | Failure, again: Answer) -> bool:
     return close and recorded == msgspec.structs.replace(again, confidence=recorded.confidence)
 
 
-def _require_stamped(store: Store, evidence: Evidence) -> None:
-    """Only the release that recorded a run can know what its contamination check would have found."""
-    if evidence.run.tool != __version__:
-        return
-    files = {
-        name: file.data
-        for name, file in load_folder(store, "strategy", evidence.attempt.strategy).files.items()
-    }
+def _check_contamination(store: Store, evidence: Evidence, findings: Findings, required: bool) -> None:
+    run, strategy = evidence.run, load_folder(store, "strategy", evidence.attempt.strategy)
+    files = {name: file.data for name, file in strategy.files.items()}
+    stamped = {(one.file, case) for one in run.contamination for case in one.cases}
     found = find_contamination(files, evidence.cases, evidence.truths, evidence.dataset.task)
-    if hidden := {finding.file for finding in found} - {
-        finding.file for finding in evidence.run.contamination
-    }:
-        problem = f"does not say that the strategy holds the panel's own text, in {some(sorted(hidden))}."
-        raise Damaged(layout.run(evidence.run.id), problem, "Record the run with `blindtest run`.")
+    if not (hidden := {one.file for one in found for case in one.cases if (one.file, case) not in stamped}):
+        return
+    problem = f"does not stamp all the panel's own text that the strategy holds in {some(sorted(hidden))}."
+    if required or run.tool == __version__:
+        raise Damaged(layout.run(run.id), problem, "Record the run with `blindtest run`.")
+    # Another release's check may honestly have found less.
+    findings.not_replayed.append(Remark(layout.run(run.id), f"It is from release {run.tool}, and {problem}"))
 
 
 def _replay_run(archive: Archive, evidence: Evidence, options: Options) -> str | None:

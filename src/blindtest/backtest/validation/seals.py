@@ -21,6 +21,9 @@ def check_seals(store: Store, findings: Findings) -> None:
         accounted.add(seal)
         with findings.about(seal):
             accounted.update(_check_seal(store, seal, findings, keeps_modes))
+    for path in sorted(accounted - set(carried(store, sorted(accounted)))):
+        fix = f"Change the rule that `git check-ignore -v {path}` names, or use `git add --force`."
+        findings.add(Damaged(path, "is ignored by git, so a clone would lack it.", fix))
     strays = [path for path in present if path not in accounted and not layout.is_generated(path)]
     strays = [path for path in strays if not path.startswith(_DRAFTS) or store.is_frozen(path)]
     for path in carried(

@@ -36,7 +36,7 @@ class Model:
         self, settings: ModelSettings, surroundings: Surroundings, advice: str = BETTER_MODEL
     ) -> None:
         self._settings, self._surroundings, self._advice = settings, surroundings, advice
-        variable = settings.key_variable
+        variable = None if surroundings.dry_run else settings.key_variable
         self._key = read_secret(variable, surroundings.name) if variable else None
         self._cache = ReplyCache(surroundings.cache, wire.endpoint(settings), surroundings.repeat, self._note)
         self._connection: Connection | None = None
