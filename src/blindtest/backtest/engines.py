@@ -7,7 +7,7 @@ from pathlib import Path
 
 from blindtest.backtest.access import confinement, require_grants
 from blindtest.backtest.catalogue import DEFAULT_JUDGES, AnyEngine, engine_type, read_settings, spelled_out
-from blindtest.backtest.options import Options
+from blindtest.backtest.options import DryRun, Options
 from blindtest.errors import InputError
 from blindtest.ledger import layout
 from blindtest.ledger.atomic import File
@@ -119,7 +119,7 @@ def open_engine(
             repeat=repeat,
             corpora=corpora or {},
             components=components or {},
-            dry_run=options.dry_run,
+            dry_run=isinstance(options, DryRun),
             note=store.note,
         )
         if options.cluster is not None and _travels(checked, surroundings):

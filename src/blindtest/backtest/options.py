@@ -18,10 +18,12 @@ class Options:
     """Stop once strategies and judge together have cost this much, resumed work included."""
     errors_as_wrong: bool = False
     """Finish an attempt whose strategy keeps failing on some cases, and count those as wrong."""
-    dry_run: bool = False
-    """Set by the tool while it only estimates: no call is made, so no key is needed."""
 
     def __post_init__(self) -> None:
         check_value(self.jobs, Positive | None, "jobs")
         check_value(self.allow, tuple[str, ...], "allow")
         check_value(self.max_cost, Amount | None, "max_cost")
+
+
+class DryRun(Options):
+    """For estimates. No call is made, so no key is needed."""

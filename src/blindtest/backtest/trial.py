@@ -7,7 +7,7 @@ from dataclasses import replace
 from blindtest.backtest.calls import Budget
 from blindtest.backtest.engines import check
 from blindtest.backtest.grade import Pool, grade, open_judge
-from blindtest.backtest.options import Options
+from blindtest.backtest.options import DryRun, Options
 from blindtest.backtest.predict import Answered, sit
 from blindtest.backtest.queue import open_queue
 from blindtest.backtest.record import (
@@ -81,7 +81,7 @@ def estimate(
     store: Store, ids: Sequence[str], group: Group, options: Options, *, again: bool = False
 ) -> list[Estimate]:
     """The calls and tokens that `run` would need at most, found without making a call."""
-    options = replace(options, dry_run=True, cluster=None)
+    options = DryRun(sandbox=options.sandbox, allow=options.allow)
     panel, estimates, entries = group.panel, [], []
     strategies = {id: check(store, "strategy", id, panel.dataset.task) for id in ids}
     warn_of_shared_model(store, list(strategies.values()), group.judge)

@@ -28,9 +28,7 @@ class App(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, names in SECTIONS.items():
             with formatter.section(title):
-                formatter.write_dl(
-                    [(n, self.commands[n].get_short_help_str(80)) for n in names if n in self.commands]
-                )
+                formatter.write_dl([(name, self.commands[name].get_short_help_str(100)) for name in names])
 
     def invoke(self, ctx: click.Context) -> Any:
         from blindtest.errors import BlindtestError
