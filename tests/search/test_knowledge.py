@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from blindtest.errors import InputError
@@ -70,6 +72,19 @@ def test_an_index_is_cached_by_content_and_rebuilt_when_damaged(knowledge, tmp_p
     meta.write_text("{")
     assert titles(knowledge("# A\nfirst"), "first") == ["A"]
     assert titles(knowledge("# B\nsecond"), "second") == ["B"]
+
+
+def test_an_index_that_has_long_gone_unused_is_removed(tmp_path):
+    Index(["in use"], Words(), tmp_path)
+    (used,) = tmp_path.glob("search/*")
+    Index(["abandoned"], Words(), tmp_path)
+    (tmp_path / "search" / "vectors").touch()
+    (used / "mark").touch()
+    for entry in tmp_path.glob("search/*"):
+        os.utime(entry, (0, 0))
+    Index(["in use"], Words(), tmp_path)
+    assert list(tmp_path.glob("search/*")) == [used]
+    assert (used / "mark").exists()
 
 
 def test_identifiers_are_told_from_prose():

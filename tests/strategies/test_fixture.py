@@ -46,3 +46,11 @@ def test_an_unknown_query_gets_nothing_and_is_named(tmp_path, task, answer):
 def test_a_bad_file_is_refused_before_any_query(tmp_path, files, message):
     with pytest.raises(InputError, match=rf"results\.json.*{message}"):
         build(FixtureEngine, tmp_path, files=files, task="retrieval")
+
+
+@pytest.mark.parametrize(("own", "found"), [(None, "given.md"), ('{"x": ["own.md"]}', "own.md")])
+def test_a_file_given_as_knowledge_takes_the_place_of_the_sample_alone(tmp_path, own, found):
+    files = {"results.json": own} if own else FixtureSettings().scaffold("retrieval")
+    files["knowledge/canned.json"] = '{"x": ["given.md"]}'
+    engine = build(FixtureEngine, tmp_path, files=files, task="retrieval")
+    assert drive(engine, [Question("q", "x")]).results["q"].answer == (Hit(found),)

@@ -114,3 +114,10 @@ def test_cranfield_has_a_relevant_document_in_the_top_3_for_138_queries(tmp_path
     row = benchmark["measure"](benchmark["import_into"](data / "cranfield", tmp_path), "lexical", {})
     assert row["Top 3"] >= 138
     assert row["Hit"] + row["Buried"] + row["Unreachable"] == 1612
+
+
+def test_an_erased_question_is_not_taken_for_a_miss(project):
+    fixture(project, "engine", numbered(project, 2, 0))
+    project.run("run", "engine", "--panel", "docs")
+    project.run("erase", "docs", "q0", "--reason", "Asked to.")
+    assert "Per question: 1 of 1 (100.0%)" in project.run("misses", "engine").stdout

@@ -8,6 +8,14 @@ import click
 from blindtest.cli.app import INCOMPLETE, cli
 from blindtest.cli.common import PATH, Number, emit, exit_if, json_option, read_pairs, store
 
+
+def _named_or_likely(context: click.Context, argument: click.Parameter, id: str | None) -> str:
+    from blindtest.studies.research.desk import likely_strategy
+
+    return id or likely_strategy(store())
+
+
+strategy_argument = click.argument("strategy", required=False, callback=_named_or_likely)
 panel_option = click.option(
     "--panel", metavar="ID", help="Study this panel's dev cases. By default, those of the only dataset."
 )
@@ -18,12 +26,12 @@ def research() -> None:
     """Build a strategy's knowledge in waves, from sources.
 
     A wave is plan, run, merge. Then coverage shows the gaps, and the next plan is made from them.
-    Research sees no truth and no holdout case.
+    Research sees no truth and no holdout case. STRATEGY may be left out when only one can be meant.
     """
 
 
 @research.command()
-@click.argument("strategy")
+@strategy_argument
 @click.option("--topic", "titles", multiple=True, metavar="TEXT", help="A topic to research. Repeatable.")
 @click.option("--topics", "file", type=PATH, help="A file with a topic on each line, or an outline.")
 @panel_option
@@ -45,7 +53,7 @@ def plan(strategy: str, titles: tuple[str, ...], file: Path | None, as_json: boo
 
 
 @research.command()
-@click.argument("strategy")
+@strategy_argument
 @click.option(
     "--agent", metavar="COMMAND", help="Runs in the sandbox: a prompt on stdin, a result on stdout."
 )
@@ -89,7 +97,7 @@ def run(
 
 
 @research.command()
-@click.argument("strategy")
+@strategy_argument
 @json_option
 def merge(strategy: str, as_json: bool) -> None:
     """Write the results into the strategy's knowledge.
@@ -105,7 +113,7 @@ def merge(strategy: str, as_json: bool) -> None:
 
 
 @research.command()
-@click.argument("strategy")
+@strategy_argument
 @panel_option
 @click.option("--sources", is_flag=True, help="List every source, and who opened it.")
 @json_option

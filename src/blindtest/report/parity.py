@@ -39,7 +39,7 @@ def parity_blocks(parity: Parity) -> Iterator[Block]:
     if parity.drifted:
         yield f"The documents of {some(parity.drifted)} have changed since the golden set was imported."
     if parity.skipped:
-        yield f"Not tested, since they expect nothing: {some(parity.skipped)}."
+        yield f"Not tested, since they expect nothing or were erased: {some(parity.skipped)}."
     for failure in sorted(parity.failures, key=lambda failure: failure.scope):
         marks = ", ".join(filter(None, (failure.scope, "regressed" if failure.regressed else "")))
         yield Verbatim(f"{failure.case} ({marks})", _describe(failure))
@@ -73,7 +73,7 @@ def write_junit(parity: Parity, path: Path) -> None:
     for case in parity.passes:
         _test(suite, "query", case)
     for case in parity.skipped:
-        _test(suite, "query", case, "skipped", "It expects nothing.")
+        _test(suite, "query", case, "skipped", "It expects nothing, or was erased.")
     suite.set("tests", str(len(suite)))
     for total, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
         suite.set(total, str(len(suite.findall(f"*/{tag}"))))

@@ -27,10 +27,11 @@ def retrieval_blocks(breakdown: Breakdown) -> Iterator[Block]:
 
 
 def misses_blocks(misses: Sorted) -> Iterator[Block]:
+    share = misses.answered / misses.questions if misses.questions else None
     yield Heading(misses.run)
     yield (
         f"Per question: {misses.answered:,} of {misses.questions:,} "
-        f"({percent(misses.answered / misses.questions)}) have a hit among the {misses.served} results "
+        f"({percent(share)}) have a hit among the {misses.served} results "
         f"served. The counts below are per anchor, of which there are {len(misses.anchors):,}: each document "
         "or line that a question expects counts once."
     )

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from blindtest.errors import InputError
 from blindtest.records.base import sha256
-from blindtest.search.index import Match, content_key
+from blindtest.search.cache import place_in
+from blindtest.search.index import Match
 
 # Both libraries report home by default, and read these switches when they are imported.
 os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
@@ -84,13 +85,12 @@ class DenseIndex:
 
     def __init__(self, texts: Sequence[str], model: Model, cache: Path, note: Callable[[str], None]) -> None:
         self._model = model
-        file = cache / "search" / f"{content_key(texts, model.key, _MAX_TOKENS)}.npy"
+        file = place_in(cache, texts, model.key, _MAX_TOKENS)
         try:
             self._vectors: Vectors = np.load(file)
         except (OSError, ValueError, EOFError):
             note(f"Embedding {len(texts):,} chunks. The result is cached.")
             self._vectors = np.array([model.embed(text) for text in texts]).reshape(-1, model.size)
-            file.parent.mkdir(parents=True, exist_ok=True)
             with tempfile.NamedTemporaryFile(dir=file.parent, delete=False) as scratch:
                 np.save(scratch, self._vectors)
             Path(scratch.name).replace(file)

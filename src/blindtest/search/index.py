@@ -1,6 +1,5 @@
 """BM25 over a list of texts, cached by content. Queries are built from terms and are never parsed."""
 
-import hashlib
 import shutil
 import tempfile
 from collections.abc import Iterable, Sequence
@@ -12,6 +11,7 @@ from typing import NamedTuple
 import tantivy
 from tantivy import Occur, Query
 
+from blindtest.search.cache import place_in
 from blindtest.search.tokens import Tokeniser
 
 REVISION = 2
@@ -33,7 +33,7 @@ class Index:
 
     def __init__(self, texts: Sequence[str], tokeniser: Tokeniser, cache: Path) -> None:
         self._tokeniser = tokeniser
-        folder = cache / "search" / content_key(texts, REVISION, version("tantivy"), tokeniser)
+        folder = place_in(cache, texts, REVISION, version("tantivy"), tokeniser)
         if folder.exists():
             try:
                 self._open(folder)
@@ -80,19 +80,10 @@ class Index:
         return [Match(int(number), -score) for score, number in ranked[:limit]]
 
 
-def content_key(texts: Iterable[str], *recipe: object) -> str:
-    """A name in the cache for what is made from these texts in this way."""
-    key = hashlib.sha256(repr(recipe).encode())
-    for text in texts:
-        key.update(text.encode() + b"\xff")
-    return key.hexdigest()[:32]
-
-
 def _build(texts: Sequence[str], tokeniser: Tokeniser, folder: Path) -> None:
     """The index appears whole or not at all."""
     schema = tantivy.SchemaBuilder()
     schema.add_text_field("text", tokenizer_name="ours").add_unsigned_field("number", fast=True)
-    folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent, ignore_cleanup_errors=True) as scratch:
         index = tantivy.Index(schema.build(), path=scratch)
         index.register_tokenizer("ours", tokeniser.analyzer)

@@ -26,11 +26,13 @@ class FixtureEngine(Engine[FixtureSettings, Question, Answer]):
 
     def __init__(self, settings: FixtureSettings, surroundings: Surroundings) -> None:
         super().__init__(settings, surroundings)
-        place, file = f"{surroundings.name}/{settings.file}", surroundings.files / settings.file
+        name = _canned_file(settings, surroundings)
+        place, file = f"{surroundings.name}/{name}", surroundings.files / name
         if not file.is_file():
             raise InputError(
                 f"{place}: no such file. Write a JSON object there, from each query to its answer."
             )
+        self._place = place
         self._answers: dict[str, Answer] = {}
         for query, reply in decode(file.read_bytes(), dict[str, Any], place).items():
             try:
@@ -53,9 +55,16 @@ class FixtureEngine(Engine[FixtureSettings, Question, Answer]):
 
         run_inline(work, answer)
         if unknown:
-            self.surroundings.note(
-                f"{self.surroundings.name}/{self.settings.file} has nothing for {some(unknown, 3)}."
-            )
+            self.surroundings.note(f"{self._place} has nothing for {some(unknown, 3)}.")
+
+
+def _canned_file(settings: FixtureSettings, surroundings: Surroundings) -> str:
+    """A file that was given with `new --knowledge` takes the place of the sample that `new` wrote."""
+    own, given = surroundings.files / settings.file, list(surroundings.files.glob("knowledge/*.json"))
+    sample = settings.scaffold(surroundings.task)[settings.file].encode()
+    if len(given) == 1 and (not own.is_file() or own.read_bytes() == sample):
+        return f"knowledge/{given[0].name}"
+    return settings.file
 
 
 def _key(query: str) -> str:

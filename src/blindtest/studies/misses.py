@@ -56,6 +56,7 @@ class Sorted(Result):
     served: int
     depth: int
     questions: int
+    """Without those that were erased, which cannot be asked again."""
     answered: int
     """The questions with at least one hit."""
     hit: int
@@ -85,7 +86,7 @@ def sort_misses(
         run=evidence.run.id,
         served=served,
         depth=DEEP,
-        questions=len(evidence.cases),
+        questions=sum(bool(case.input) for case in evidence.cases),
         answered=len(_cases(anchors, "hit")),
         hit=counts.hit,
         buried=counts.buried,

@@ -92,8 +92,24 @@ def test_pages_of_one_site_are_one_source(urls, sites):
     assert independent(map(Source, urls)) == sites
 
 
-def test_the_sample_knowledge_of_a_new_strategy_is_pointed_out(project):
+@pytest.mark.parametrize("edited", [False, True])
+def test_the_sample_knowledge_of_a_new_strategy_goes_unless_it_was_edited(project, edited):
     project.run("new", "strategy", "kb", "--engine", "search")
+    if edited:
+        project.write("strategies/kb/knowledge/example.md", "Our own page.")
     project.run("research", "plan", "kb", "--topic", "disk")
     hand_in(project, "disk", result("Logs fill it."))
-    assert "example.md is only the sample" in project.run("research", "merge", "kb").stderr
+    project.run("research", "merge", "kb")
+    assert (project.root / "strategies/kb/knowledge/example.md").exists() == edited
+
+
+def test_the_strategy_need_not_be_named_while_only_one_can_be_meant(project):
+    assert "new strategy" in project.refuses("research", "plan", "--topic", "disk")
+    start(project).run("research", "plan", "--topic", "disk")
+    project.run("new", "strategy", "other", "--engine", "search")
+    project.run("research", "run")
+    hand_in(project, "disk", result("Logs fill it."))
+    project.run("research", "merge")
+    assert [concept["state"] for concept in project.json("research", "coverage")["concepts"]] == ["merged"]
+    project.run("freeze", "kb")
+    assert '"kb", "other"' in project.refuses("research", "merge")

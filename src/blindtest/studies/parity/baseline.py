@@ -144,7 +144,9 @@ def _run(store: Store, strategy: str, group: Group, options: Options, again: boo
     try:
         return run(store, [strategy], group, options, again=again)[0]
     except (Incomplete, InputError) as error:
-        raise CheckFailed(f"No baseline was recorded. {error}") from None
+        # `run` offers a flag that would make the attempt unfit for a baseline.
+        lines = [line for line in str(error).split("\n") if "--errors-as-wrong" not in line]
+        raise CheckFailed("No baseline was recorded. " + "\n".join(lines)) from None
 
 
 def _regraded(store: Store, group: Group, attempt: str, options: Options) -> str:

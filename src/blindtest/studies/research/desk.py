@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from blindtest.errors import InputError, some
 from blindtest.ledger import layout
-from blindtest.ledger.folders import load_folder, read_manifest
+from blindtest.ledger.folders import folder_ids, load_folder, read_manifest
 from blindtest.ledger.store import Store
 from blindtest.records.base import decode, encode
 from blindtest.records.manifests import StrategyManifest
@@ -86,6 +86,23 @@ class Desk:
                 except InputError as flaw:
                     results.flawed[concept.id] = f"{flaw} Correct the file, or delete it to ask again."
         return results
+
+
+def likely_strategy(store: Store) -> str:
+    """The one unfrozen strategy that has research, or else the one that is unfrozen or has any."""
+    ids = folder_ids(store, "strategy")
+    unfrozen = {id for id in ids if not store.is_frozen(layout.folder("strategy", id))}
+    researched = {id for id in ids if store.exists(f"{_folder_of(store, id)}/{WORKLIST}")}
+    match sorted((unfrozen & researched) or (unfrozen | researched)):
+        case [id]:
+            store.note(f'The strategy is "{id}".')
+            return id
+        case []:
+            raise InputError(
+                "Research needs an unfrozen strategy. Make one: `blindtest new strategy ID --engine search`."
+            )
+        case several:
+            raise InputError(f"Name the strategy to research for: {some(several)}.")
 
 
 def _folder_of(store: Store, strategy: str) -> str:

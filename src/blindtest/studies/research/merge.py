@@ -49,7 +49,8 @@ def merge(store: Store, strategy: str) -> Merged:
         if written:
             desk.save(replace(worklist, concepts=tuple(concepts)))
             _name_the_source(desk)
-            _point_out_samples(desk)
+    if written and desk.strategy.manifest.engine == "search":
+        _remove_samples(desk)
     waiting = tuple(concept.id for concept in concepts if concept.id not in results)
     return Merged(tuple(written), pages.claims, pages.repeats, pages.contradictions, results.flawed, waiting)
 
@@ -78,10 +79,11 @@ def _name_the_source(desk: Desk) -> None:
         desk.store.write(layout.manifest("strategy", desk.strategy.id), encode(manifest))
 
 
-def _point_out_samples(desk: Desk) -> None:
+def _remove_samples(desk: Desk) -> None:
     """The knowledge that `new` made up would compete with the real pages."""
     strategy = desk.strategy
     settings = read_settings("strategy", strategy.manifest, strategy.path)
     for name, text in (settings.scaffold("diagnosis") | settings.scaffold("verdict")).items():
-        if name.startswith("knowledge/") and desk.store.bytes_of(f"{strategy.path}/{name}") == text.encode():
-            desk.store.note(f"{strategy.path}/{name} is only the sample that `new` wrote. Delete it.")
+        if desk.store.bytes_of(path := f"{strategy.path}/{name}") == text.encode():
+            (desk.store.root / path).unlink()
+            desk.store.note(f"Removed {path}, which was only the sample that `new` wrote.")
