@@ -94,10 +94,13 @@ def test_identifiers_are_told_from_prose():
         "HTTPError",
         "src/db/pool",
         "pool.py",
+        "src/a.py",
+        "3FA9C1E",
         "0x1F",
         "a3f9c21",
         "ORA-00942",
         "ENOENT",
     ]
     assert identifiers(f"Why is {', '.join(names)}.") == names
+    assert identifiers("Who reads /etc/hosts and/or 错误/ENOENT?") == ["etc/hosts", "ENOENT"]
     assert identifiers("Is a well-known SQL read/write split, e.g. in 2024, 3.5 times faster?") == []

@@ -26,16 +26,17 @@ _UNSPACED = re.compile(
 _JOINING_SIGNS = "./\\:-"
 _SPELLING = (ascii_letters + digits + "_" + _JOINING_SIGNS).encode()
 _SPACE_UNLESS_SPELLING = bytes(byte if byte in _SPELLING else ord(" ") for byte in range(256))
-_NAME = re.compile(r"[A-Za-z0-9_]+(?:(?:::|[./\\-])[A-Za-z0-9_]+)*")
+_NAME = re.compile(r"(?:/(?=\w++/\w))?[A-Za-z0-9_]+(?:(?:::|[./\\-])[A-Za-z0-9_]+)*")
 _MARK_OF_AN_IDENTIFIER = re.compile(
     r"""
       [A-Za-z0-9]_ | _[A-Za-z0-9]           # snake_case, A_CONSTANT
     | [a-z][A-Z] | [A-Z]{2}[a-z]{2}         # camelCase, HTTPError
     | ^0[xX][0-9a-fA-F]+$                   # hex
-    | ^(?=.*\d)(?=.*[a-f])[0-9a-f-]{7,}$    # a hash
+    | (?i:^(?=.*\d)(?=.*[a-f])[\da-f-]{7,}$) # a hash
     | ^[A-Z]+-?\d{3,}$ | ^[A-Z]{2,}-\d      # E1101, ORA-00942
     | ^[A-Z][A-Z0-9]{4,}$                   # ENOENT
-    | \w\w\.[A-Za-z] | :: | [/\\].*[/\\]    # a file, a qualified name, a path
+    | \w\w\.[A-Za-z] | \.[A-Za-z]{2}        # a file, but not "e.g."
+    | :: | [/\\].*[/\\]                     # a qualified name, a path
     """,
     re.VERBOSE,
 )
@@ -106,5 +107,5 @@ class Spelling:
 
 def identifiers(text: str) -> list[str]:
     """The tokens that can be matched exactly: snake_case, camelCase, paths, hex, codes and constants."""
-    names = dict.fromkeys(_NAME.findall(text))
-    return [name for name in names if len(name) < _MAX_TOKEN_BYTES and _MARK_OF_AN_IDENTIFIER.search(name)]
+    names = (name for name in _NAME.findall(text) if len(name) < _MAX_TOKEN_BYTES)
+    return list(dict.fromkeys(name.lstrip("/") for name in names if _MARK_OF_AN_IDENTIFIER.search(name)))
