@@ -27,6 +27,8 @@ _OPPOSITES = {
     "below": "above",
     "offline": "online",
     "disabled": "enabled",
+    "disconnected": "connected",
+    "unplugged": "plugged",
     "invalid": "valid",
     "incorrect": "correct",
     "unreachable": "reachable",
@@ -37,6 +39,7 @@ _SWITCHING = frozenset(words("power powered powers switch switched switches turn
 
 _SENTENCE_END = re.compile(r"[.!?](?=\s)|[\n。！？]")
 _CLAUSE_END = re.compile(r"[,;:](?=\s)|\s[-–—]\s|[()\"“”，；]")
+_BARE_ANSWER = re.compile(r"[?:=]\s*+((?:yes|no)(?=[ \t]*+(?:[.,;!\n]|\Z))|(?:true|false)\b)", re.IGNORECASE)
 _QUOTED = re.compile(r"""(?<!\w)(?:"([^"]++)"|“([^“”]++)”|'([^']++)'(?!\w)|`([^`]++)`)""")
 _OR = re.compile(r"\bor\b|\s/\s|(?<=[^\W\d]{2})/(?=[^\W\d]{2})", re.IGNORECASE)
 _ASIDE = re.compile(r"\s\([^()]*+\)")
@@ -86,11 +89,12 @@ class Input:
     """A case's input, indexed by term."""
 
     def __init__(self, text: str) -> None:
-        self.sentences = list(filter(str.strip, _SENTENCE_END.split(text)))
+        statements = [(sentence, denied) for sentence, denied in _statements(text) if sentence.strip()]
+        self.sentences = [sentence for sentence, _ in statements]
         self._places: defaultdict[str, dict[int, bool]] = defaultdict(dict)
         """Where each term stands, and whether it is only ever negated there."""
-        for number, sentence in enumerate(self.sentences):
-            for term, negated in _terms(sentence):
+        for number, (sentence, denied) in enumerate(statements):
+            for term, negated in (_denied_terms if denied else _terms)(sentence):
                 places = self._places[term]
                 places[number] = negated and places.get(number, True)
 
@@ -121,6 +125,23 @@ class Input:
 @lru_cache(maxsize=1 << 16)  # The charts of one diagram share its nodes.
 def terms(text: str) -> frozenset[str]:
     return frozenset(term for term, _ in _terms(text))
+
+
+def _statements(text: str) -> Iterator[tuple[str, bool]]:
+    """Each sentence, and whether a bare answer denies it, as in a form's "Disk full: no"."""
+    *answered, rest = _BARE_ANSWER.split(text)
+    for piece, answer in zip(answered[::2], answered[1::2], strict=True):
+        field = _CLAUSE_END.split(_SENTENCE_END.split(piece)[-1])[-1]
+        yield from ((sentence, False) for sentence in _SENTENCE_END.split(piece.removesuffix(field)))
+        yield field, answer.lower() in ("no", "false")
+    yield from ((sentence, False) for sentence in _SENTENCE_END.split(rest))
+
+
+def _denied_terms(sentence: str) -> Iterator[tuple[str, bool]]:
+    """Two denials cancel out: "Server down: no" says that it is up."""
+    found = dict(_terms(sentence))
+    negated = not any(found.values())
+    return ((term, negated) for term in found)
 
 
 def _phrases(texts: Iterable[str]) -> list[Phrase]:
