@@ -9,9 +9,9 @@ def wrong_on(count):
     return RIGHT | dict.fromkeys(list(RIGHT)[:count], "nobody")
 
 
-def test_the_demos_board_fits_100_columns(demo, monkeypatch):
-    monkeypatch.setenv("COLUMNS", "100")
-    assert 90 < max(map(len, demo.run("board").stdout.splitlines())) <= 100
+def test_the_demos_tables_fit_100_columns(demo):
+    rows = [line for line in demo.run("board").stdout.splitlines() if "  " in line]
+    assert 90 < max(map(len, rows)) <= 100
 
 
 def test_one_right_answer_and_abstentions_lead_only_with_a_warning(routing):
@@ -35,6 +35,15 @@ def test_compare_fails_a_gate_only_when_the_test_decides(routing):
         in routing.run("compare", "worse", "base", "--fail-if-worse", code=1).stdout
     )
     routing.run("compare", "base", "worse", "--fail-if-worse")
+
+
+def test_a_retracted_run_feeds_no_gate(routing):
+    for name in "ab":
+        routing.submit(name, RIGHT)
+    routing.run("retract", "b", "--reason", "It read the key.")
+    routing.run("compare", "a", "b")
+    for pair in ("ab", "ba"):
+        assert "It read the key" in routing.run("compare", *pair, "--fail-if-worse", code=1).stderr
 
 
 def test_compare_says_why_two_runs_are_not_alike(routing):

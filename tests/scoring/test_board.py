@@ -12,9 +12,11 @@ from blindtest.records.decisions import Amendment, Look, Thresholds
 from blindtest.records.events import Override, Retraction
 from blindtest.records.manifests import JudgeManifest
 from blindtest.records.runs import Contamination
+from blindtest.scoring.compare import compare
 from blindtest.scoring.markdown import board_markdown
+from blindtest.scoring.scorecard import score
 
-from support.evidence import KEYS, board_of, evidence, group_of
+from support.evidence import KEYS, board_of, by_id, evidence, group_of
 
 GOOD, FAIR, POOR = "c" * 38 + "ww", "cw" * 20, "w" * 40
 
@@ -145,6 +147,11 @@ def test_the_best_constant_answer_counts_labels_as_the_judge_does():
     control = group_of(evidence("a", "cccccuu", task="verdict", labels=labels, qualities="sssssue")).rows[-1]
     assert (control.control, control.correct, control.wrong, control.unverifiable) == (True, 3, 2, 2)
     assert control.name.lower() == 'always "fixed"'
+
+
+def test_the_spellings_of_one_label_do_not_split_the_constants_vote():
+    labels = ["Won't Fix", "Won't Fix", "WONTFIX", "WONTFIX", "Fixed", "Fixed", "Fixed"]
+    assert group_of(evidence("a", "c" * 7, task="verdict", labels=labels)).rows[-1].correct == 4
 
 
 @pytest.mark.parametrize("options", [{"supplied": True}, {"labels": ["", ""]}, {"qualities": "uu"}])
@@ -281,6 +288,10 @@ def test_a_cascade_answers_for_what_its_components_have_seen():
     rows = group_of(leaky, amended, inner, cascade("outer", inner), events=[event]).rows
     marks = {row.strategy: row.marks for row in rows}
     assert marks["inner"] == marks["outer"] == ("contaminated: 1 case", "in-sample: 1 case")
+    plain, parts = evidence("plain", "cw"), [score(run, {}) for run in (leaky, amended)]
+    *_, contaminated, in_sample = compare(inner, plain, by_id(event), scored=parts).warnings
+    assert contaminated.startswith(f"{inner.run.id} is contaminated")
+    assert in_sample.startswith(f"{inner.run.id} is in-sample: 1 case")
 
 
 def test_a_cascade_and_its_components_attempts_are_one_look_and_their_other_looks_add_to_it():

@@ -76,6 +76,16 @@ def test_cases_that_the_strategy_has_met_cannot_carry_a_rule():
     assert decide([*met, *spam(16, 16), HAM]).status == "act"
 
 
+def test_a_family_counts_as_one_case_on_the_holdout():
+    def families(number):
+        return [HAM, *(verdict._replace(family=str(n)) for n in range(number) for verdict in spam(10, 10))]
+
+    few = decide(families(15))
+    assert (few.status, few.more_cases) == ("review-only", 10)
+    assert "worth 15 independent cases gives a lower bound of 79.6%" in few.reason
+    assert decide(families(16)).status == "act"
+
+
 def test_a_rule_whose_true_precision_is_75_percent_is_seldom_promoted():
     simulation = runpy.run_path(str(REPOSITORY / "benchmarks" / "promotion.py"))
     promoted, bad = simulation["promoted"], simulation["bad"]

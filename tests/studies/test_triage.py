@@ -130,10 +130,17 @@ def test_a_second_opinion_is_added_and_the_first_is_kept(mail):
     assert len(list((mail.root / "events/triage").iterdir())) == 2
 
 
+def test_a_note_alone_confirms_the_proposal(mail):
+    buckets = [
+        mail.json("triage", "gate", case, "--note", "Agreed.")["bucket"] for case in ("C0", "C1", "C2")
+    ]
+    assert buckets == ["era", "miss", "weak-truth"]
+
+
 def test_a_triage_that_makes_no_sense_is_refused(mail):
     for words, message in (
         (("C0", "era"), "needs a note"),
-        (("C0", "--note", "x"), "RUN CASE era|weak-truth|miss"),
+        (("--note", "x"), "RUN CASE era|weak-truth|miss"),
         (("C0", "mis", "--note", "x"), 'Did you mean "miss"'),
         (("C4", "miss", "--note", "x"), "not an error"),
         (("C99", "miss", "--note", "x"), "has no case"),

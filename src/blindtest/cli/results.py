@@ -40,12 +40,10 @@ def compare(a: str, b: str, rule: str | None, fail_if_worse: bool, as_json: bool
     from blindtest.errors import CheckFailed
     from blindtest.report.boards import comparison_blocks
 
-    opened = ledger()
-    comparison = opened.compare(a, b, rule=rule)
+    comparison = ledger().compare(a, b, rule=rule)
     emit(comparison, as_json, comparison_blocks(comparison))
-    for run in (comparison.a, comparison.b) if fail_if_worse else ():
-        if opened.scorecard(run).failures:
-            raise CheckFailed(f"{run} counts errors as wrong, so it cannot feed a gate. Run it --again.")
+    if fail_if_worse and comparison.unfit:
+        raise CheckFailed("\n".join(["These runs cannot feed a gate.", *comparison.unfit]))
     exit_if(fail_if_worse and comparison.significant and comparison.difference < 0)
 
 

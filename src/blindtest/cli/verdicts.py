@@ -23,7 +23,7 @@ def triage(
     """List a run's errors with a proposed bucket each, or confirm one.
 
     \b
-    BUCKET is one of:
+    BUCKET is the proposed one, unless you give one of:
       era         the strategy applied a convention that is newer than the case
       weak-truth  the label was not a real judgment
       miss        the strategy was wrong
@@ -31,10 +31,10 @@ def triage(
     from blindtest.report.verdicts import confirmed_blocks, triage_blocks
     from blindtest.studies.triage import confirm, list_errors
 
-    if case is not None and bucket is not None:
+    if case is not None:
         mistake = confirm(store(), run, case, bucket, holdout=holdout, **finding)
         emit(mistake, as_json, confirmed_blocks(mistake))
-    elif case is not None or any(finding.values()):
+    elif any(finding.values()):
         raise click.UsageError("To confirm a bucket, give RUN CASE era|weak-truth|miss --note TEXT.")
     else:
         errors = list_errors(store(), run, holdout=holdout)

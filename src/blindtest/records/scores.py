@@ -261,6 +261,8 @@ class Comparison(Contrast):
     cases_needed: int | None
     """About how many cases in all would settle it. Null when it is settled, or there is no gap to measure."""
     warnings: tuple[str, ...]
+    unfit: tuple[str, ...]
+    """The warnings that keep these runs from feeding a gate."""
     by_case: Contrast | None
     """Given when the families are too few to say much."""
     by_tag: dict[str, Contrast]

@@ -53,7 +53,8 @@ def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
     header = ["Cases", "n", "A better", "A worse", "Tied", "A − B in points (95%)", "p"]
     yield Table(header, [[name, *_contrast(contrast)] for name, contrast in contrasts.items()])
     yield Bullets([f"Test: {comparison.test}.", *comparison.warnings])
-    yield Table(["Flipped case", "A", "B"], [[f.case, f.a, f.b] for f in comparison.flipped[:_FLIPS_SHOWN]])
+    flips = [[f.case, f.a, f.b, f"{f.difference:+.3g}"] for f in comparison.flipped[:_FLIPS_SHOWN]]
+    yield Table(["Flipped case", "A", "B", "A − B"], flips)
     if len(comparison.flipped) > _FLIPS_SHOWN:
         yield f"--json lists all {len(comparison.flipped):,} flipped cases."
 

@@ -8,17 +8,19 @@ from dataclasses import dataclass
 from msgspec.structs import asdict, replace
 
 from blindtest.errors import InputError, suggest
+from blindtest.records.answers import Answer
 from blindtest.records.events import Event
 from blindtest.records.scores import Comparison, Contrast, Flipped
 from blindtest.scoring.evidence import Evidence
-from blindtest.scoring.history import retractions
+from blindtest.scoring.history import History
+from blindtest.scoring.labels import label_key
 from blindtest.scoring.rulings import final_rulings, weight
+from blindtest.scoring.scorecard import Scored, score
 from blindtest.scoring.words import count, few_families
 from blindtest.stats.families import number_families, too_few
 from blindtest.stats.paired import Series, cases_to_settle, difference, name_of_test, p_value
 from blindtest.stats.ranks import holm
 from blindtest.stats.rounding import rounded, significant
-from blindtest.text import normalise
 
 FEWEST_DISCORDANT = 10
 
@@ -36,10 +38,23 @@ class _Pairs:
         return Series([self.a[i] for i in places], families), Series([self.b[i] for i in places], families)
 
 
-def compare(a: Evidence, b: Evidence, events: Mapping[str, Event], *, rule: str | None = None) -> Comparison:
-    """A against B. `rule` limits it to the cases with that tag, or with that label as their truth."""
+def compare(
+    a: Evidence,
+    b: Evidence,
+    events: Mapping[str, Event],
+    *,
+    rule: str | None = None,
+    scored: Sequence[Scored] = (),
+) -> Comparison:
+    """A against B. `rule` limits it to one label or tag.
+
+    `scored` holds the ledger's runs, which tell what each strategy and its components have seen.
+    """
     _check_comparable(a, b)
-    places = range(len(a.cases)) if rule is None else _under_rule(a, rule)
+    places = range(len(a.cases)) if rule is None else _under_rule(a, b, rule)
+    runs = [score(one, events) for one in ([a] if a.run.id == b.run.id else [a, b])]
+    history = History([*scored, *runs], events)
+    unfit = tuple(reason for run in runs for reason in _unfit(run, history))
     ours, theirs = final_rulings(a, events), final_rulings(b, events)
     pairs = _Pairs(list(map(weight, ours)), list(map(weight, theirs)), [case.family for case in a.cases])
     first, second = pairs.on(places)
@@ -55,7 +70,12 @@ def compare(a: Evidence, b: Evidence, events: Mapping[str, Event], *, rule: str 
         b_accuracy=rounded(math.fsum(second.weights) / overall.n),
         sentence=_sentence(a, b, overall, needed),
         cases_needed=needed,
-        warnings=(*_evidence_warnings(overall, alone, len(first.sizes)), *_run_warnings(a, b, events)),
+        warnings=(
+            *_evidence_warnings(overall, alone, len(first.sizes)),
+            *_run_warnings(runs, history),
+            *unfit,
+        ),
+        unfit=unfit,
         by_case=alone,
         by_tag=_by_tag(a, pairs, places),
         flipped=tuple(
@@ -84,23 +104,34 @@ def _check_comparable(a: Evidence, b: Evidence) -> None:
     raise InputError(f"{a.run.id} and {b.run.id} are not comparable: {why}.")
 
 
-def _under_rule(evidence: Evidence, rule: str) -> list[int]:
-    """Chosen by the case and its truth, never by an answer, so that neither run picks its own test."""
-    verdict = evidence.dataset.task == "verdict"
-    labels = {label for truth in evidence.truths for label in truth.answers} if verdict else set()
-    tags = {tag for case in evidence.cases for tag in case.tags}
-    wanted = normalise(rule)
-    same_labels = {label for label in labels if normalise(label) == wanted}
+def _under_rule(a: Evidence, b: Evidence, rule: str) -> list[int]:
+    """The cases with the tag, and those where the label is the truth or either run's answer.
+
+    On its true cases alone, a wording that gave the label to everything would win. Both runs choose
+    alike, so the test stays fair.
+    """
+    verdict = a.dataset.task == "verdict"
+    labels = {label for truth in a.truths for label in truth.answers} if verdict else set()
+    tags = {tag for case in a.cases for tag in case.tags}
+    wanted = {label_key(rule)}.intersection(map(label_key, labels))
     # A tag is COLUMN=VALUE, and the value alone names it too.
     same_tags = {tag for tag in tags if rule.casefold() in (tag.casefold(), tag.casefold().partition("=")[2])}
-    if not same_labels and not same_tags:
+    if not wanted and not same_tags:
         advice = suggest(rule, sorted(labels | tags))
-        raise InputError(f'No case on panel "{evidence.panel.id}" has the label or tag "{rule}". {advice}')
+        raise InputError(f'No case on panel "{a.panel.id}" has the label or tag "{rule}". {advice}')
+    if not wanted:
+        return [index for index, case in enumerate(a.cases) if same_tags.intersection(case.tags)]
     return [
         index
-        for index, (case, truth) in enumerate(zip(evidence.cases, evidence.truths, strict=True))
-        if same_tags.intersection(case.tags) or same_labels.intersection(truth.answers)
+        for index, (truth, ours, theirs) in enumerate(zip(a.truths, _verdicts(a), _verdicts(b), strict=True))
+        if wanted.intersection(map(label_key, (*truth.answers, ours, theirs)))
     ]
+
+
+def _verdicts(evidence: Evidence) -> Iterator[str]:
+    for prediction in evidence.predictions:
+        given = prediction.outcome
+        yield str(given.answer) if isinstance(given, Answer) and not given.declined else ""
 
 
 def _contrast(a: Series, b: Series) -> Contrast:
@@ -154,12 +185,22 @@ def _evidence_warnings(result: Contrast, alone: Contrast | None, families: int) 
         )
 
 
-def _run_warnings(a: Evidence, b: Evidence, events: Mapping[str, Event]) -> Iterator[str]:
-    retracted = retractions(events)
-    for id, run in {a.run.id: a.run, b.run.id: b.run}.items():
-        if id in retracted:
-            yield f"{id} was retracted: {retracted[id]}"
-        if run.contamination:
-            yield f"{id} is contaminated: its strategy's files hold text from this panel."
-    if a.run.supplied != b.run.supplied:
+def _run_warnings(runs: Sequence[Scored], history: History) -> Iterator[str]:
+    for run in runs:
+        id = run.card.run
+        if cases := len(history.contaminated(run)):
+            yield f"{id} is contaminated: its strategy has the text of {count(cases, 'case')} of this panel."
+        if cases := history.in_sample(run):
+            yield f"{id} is in-sample: {count(cases, 'case')} of this panel prompted its amendments."
+        if history.holdout_worn(run):
+            yield f"The holdout was used repeatedly for {id}, so it is not a fresh test."
+    if len({run.card.supplied for run in runs}) > 1:
         yield "One run's grades were supplied and the other's were not, so they may not be graded alike."
+
+
+def _unfit(run: Scored, history: History) -> Iterator[str]:
+    id = run.card.run
+    if id in history.retracted:
+        yield f"{id} was retracted: {history.retracted[id]}"
+    if run.card.failures:
+        yield f"{id} counts {count(run.card.failures, 'error')} as wrong. Run it --again."

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from itertools import chain
 
 from blindtest.records.base import Result
@@ -10,9 +11,9 @@ from blindtest.records.runs import Ruling
 from blindtest.records.scores import Figures
 from blindtest.scoring.evidence import Evidence
 from blindtest.scoring.figures import figures
+from blindtest.scoring.labels import label_key, spellings
 from blindtest.scoring.rulings import find_overrides, overrule, weight
 from blindtest.stats.families import Families
-from blindtest.text import normalise
 
 PARROT, CONSTANT = "(parrot)", "(constant)"
 """They stand where a strategy's id would, and no strategy can have them."""
@@ -34,7 +35,7 @@ def control(evidence: Evidence, events: Mapping[str, Event], families: Families)
         return _control(PARROT, "repeat the input", rulings, families)
     # Supplied grades need not follow from the truth's labels, so a constant cannot be graded like them.
     if evidence.dataset.task == "verdict" and not evidence.run.supplied:
-        return _best_constant(evidence, families)
+        return _best_constant(_acceptable(evidence), families)
     return None
 
 
@@ -42,21 +43,27 @@ def _control(id: str, name: str, rulings: Sequence[Ruling], families: Families) 
     return Control(id, name, figures(rulings, families), tuple(map(weight, rulings)))
 
 
-def _best_constant(evidence: Evidence, families: Families) -> Control | None:
-    # An echo truth decides a case only where the judge found that it could.
-    answers = [
-        () if truth.quality == "echo" and graded.ruling.grade == "unverifiable" else truth.answers
-        for truth, graded in zip(evidence.truths, evidence.grades, strict=True)
-    ]
-    labels = {written: normalise(written) for written in set(chain.from_iterable(answers)) if written}
-    accepted = {each: {labels[written] for written in each if written} for each in set(answers)}
-    votes = Counter(chain.from_iterable(accepted[each] for each in answers))
+def _acceptable(evidence: Evidence) -> tuple[tuple[str, ...], ...]:
+    """Each case's labels. An echo truth decides a case only where the judge found that it could."""
+    return tuple(
+        [
+            () if truth.quality == "echo" and graded.ruling.grade == "unverifiable" else truth.answers
+            for truth, graded in zip(evidence.truths, evidence.grades, strict=True)
+        ]
+    )
+
+
+@lru_cache(maxsize=8)
+def _best_constant(labels: tuple[tuple[str, ...], ...], families: Families) -> Control | None:
+    """It is cached, since every run of a group asks for the same one."""
+    accepted = {each: set(filter(None, map(label_key, each))) for each in set(labels)}
+    votes = Counter(chain.from_iterable(accepted[each] for each in labels))
     if not votes:
         return None
-    best = min(votes, key=lambda label: (-votes[label], label))
+    best = min(votes, key=lambda key: (-votes[key], key))
     correct, wrong, undecided = Ruling("correct"), Ruling("wrong"), Ruling("unverifiable")
     rulings = {each: correct if best in ok else wrong if ok else undecided for each, ok in accepted.items()}
-    shown = min(written for written, label in labels.items() if label == best)
+    shown = spellings(chain.from_iterable(labels))[best]
     if len(shown) > _LONGEST_LABEL:
         shown = shown[: _LONGEST_LABEL - 1] + "…"
-    return _control(CONSTANT, f'always "{shown}"', [rulings[each] for each in answers], families)
+    return _control(CONSTANT, f'always "{shown}"', [rulings[each] for each in labels], families)

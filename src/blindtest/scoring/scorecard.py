@@ -60,9 +60,9 @@ def score(evidence: Evidence, events: Mapping[str, Event]) -> Scored:
     """Score a run. `events` holds the live events by id."""
     overrides = find_overrides(evidence, evidence.grades, events)
     rulings = overrule(evidence.grades, overrides)
-    families = number_families(case.family for case in evidence.cases)
+    families = number_families([case.family for case in evidence.cases])
     weights = tuple(map(weight, rulings))
-    qualities = Counter(truth.quality for truth in evidence.truths)
+    qualities = Counter([truth.quality for truth in evidence.truths])
     run, attempt = evidence.run, evidence.attempt
     contaminated = sorted({case for finding in run.contamination for case in finding.cases})
     card = Scorecard(

@@ -13,9 +13,11 @@ _FEWEST_EFFECTIVE = 5
 
 def number_families(names: Iterable[Hashable | None]) -> tuple[int, ...] | None:
     """Number the families in order of appearance. A case without one is a family of its own."""
+    names = list(names)
+    if len(named := [name for name in names if name is not None]) == len(set(named)):
+        return None
     numbers: dict[Hashable, int] = {}
-    families = tuple(numbers.setdefault(object() if name is None else name, len(numbers)) for name in names)
-    return families if len(numbers) < len(families) else None
+    return tuple([numbers.setdefault(object() if name is None else name, len(numbers)) for name in names])
 
 
 def family_totals(values: Iterable[float], families: Sequence[int]) -> list[float]:

@@ -11,7 +11,7 @@ from blindtest.ledger.store import Store
 from blindtest.records.base import Result
 from blindtest.records.decisions import Amendment, Triage
 from blindtest.scoring.evidence import Evidence
-from blindtest.scoring.history import Looks
+from blindtest.scoring.history import History
 from blindtest.scoring.scorecard import Scored
 from blindtest.scoring.words import count, percent, span
 from blindtest.stats.rounding import rounded
@@ -90,7 +90,6 @@ def backtest_report(
     """With `opened`, holdout cases are listed too, and the caller has recorded the look."""
     names, triaged = label_names(rows), confirmed(store, evidence.run.id, rows)
     raw, history = confusion(rows, names), read_history(store)
-    looks = history.looks(scored)
     visible = {row.case: row for row in rows if opened or row.split == "dev"}
     borderline = _borderline([row for row in visible.values() if is_borderline(row)])
     return BacktestReport(
@@ -101,8 +100,8 @@ def backtest_report(
         amendments=_lessons(store, evidence.run.id, [t for t in triaged.values() if t.case in visible]),
         borderline=borderline,
         borderline_closed=sum(map(is_borderline, rows)) - len(borderline),
-        holdout_looks=looks.total,
-        limits=tuple(_limits(evidence, scored, history.in_sample(scored), looks)),
+        holdout_looks=history.looks(scored).total,
+        limits=tuple(_limits(evidence, scored, history)),
     )
 
 
@@ -174,13 +173,15 @@ def _borderline(rows: Sequence[CaseResult]) -> tuple[Borderline, ...]:
     )
 
 
-def _limits(evidence: Evidence, scored: Scored, taught: int, looks: Looks) -> Iterator[str]:
-    card = scored.card
+def _limits(evidence: Evidence, scored: Scored, history: History) -> Iterator[str]:
+    card, looks = scored.card, history.looks(scored)
     yield f"On {count(card.n, 'case')}, the true score may lie anywhere in {span(card.raw_interval)}%."
     if control := scored.control:
         yield f"With no skill at all, {control.name} scores {percent(control.figures.raw_accuracy)}."
     yield "Score and precision hold for this cohort's mix of labels, and change with the mix."
-    if taught:
+    if held := len(history.contaminated(scored)):
+        yield f"Contaminated: the strategy has the text of {count(held, 'case')}, so expect less on new ones."
+    if taught := history.in_sample(scored):
         yield f"In-sample: {count(taught, 'case')} here prompted amendments, so expect less on new cases."
     if any(case.split == "dev" for case in evidence.cases):
         yield "Dev cases are there to be learned from, so only a holdout run can confirm a score on them."

@@ -9,10 +9,11 @@ from blindtest.records.base import Result
 from blindtest.records.runs import Ruling
 from blindtest.records.scores import Interval
 from blindtest.scoring.figures import figures
+from blindtest.scoring.labels import label_key, spellings
 from blindtest.stats.families import number_families
 from blindtest.stats.intervals import rate_interval
 from blindtest.stats.rounding import rounded
-from blindtest.studies.verdicts import answered, label_key, spellings, true_label, truth_labels
+from blindtest.studies.verdicts import answered, true_label, truth_labels
 
 ESCALATED, ABSTAINED, FAILED = "(escalated)", "(abstained)", "(failed)"
 OTHER = "(other)"

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from blindtest.studies.verdicts import label_key
+from blindtest.scoring.labels import label_key
 
 _SINCE = re.compile(r"\b(?:since|effective):? (\d{4}-[01]\d-[0-3]\d)", re.IGNORECASE)
 _END_OF_NAME = re.compile(r"[:(,|]|\. | [-–—] ")

@@ -41,7 +41,7 @@ def record_look(store: Store, evidence: Evidence, cases: Collection[str] = (), w
 
 
 def count_looks(store: Store, evidence: Evidence) -> Looks:
-    """The looks at this dataset's holdout by the run's strategy and those that it was forked from."""
+    """The looks at this dataset's holdout by the run's strategy and its kin."""
     scored = recall(store, run_ids(store))
     return holdout_looks(evidence.lineage, evidence.dataset.id, scored, store.live(Event))
 

@@ -8,10 +8,11 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from blindtest.records.decisions import Cut, RuleDecision
+from blindtest.scoring.labels import label_key
 from blindtest.scoring.words import count, percent
+from blindtest.stats.families import effective_families, family_sizes, number_families
 from blindtest.stats.intervals import cases_to_clear, wilson
 from blindtest.stats.rounding import rounded
-from blindtest.studies.verdicts import label_key
 
 
 class Verdict(NamedTuple):
@@ -24,7 +25,8 @@ class Verdict(NamedTuple):
     right: bool | None
     """None where the truth cannot decide."""
     seen: bool = False
-    """The strategy's files hold this case, so it may know the answer by heart."""
+    """Dev or the strategy's files hold this case's text, so it may know the answer by heart."""
+    family: str | None = None
 
 
 class Rule(NamedTuple):
@@ -77,11 +79,11 @@ class Sample:
 def choose(rule: Rule, dev: Sample, floor: float) -> RuleDecision:
     """The lowest threshold whose lower bound on dev reaches `floor`. No rule acts on that alone."""
     steps = list(_steps(dev.accepted(rule)))
-    threshold = min((at for at, right, judged in steps if clears(right, judged, floor)), default=None)
+    threshold = min((at for at, right, n in steps if wilson(right, n)[0] >= rounded(floor)), default=None)
     if threshold is not None:
         reason, more, cut = "Not tested on the holdout yet.", None, dev.cut(rule, threshold)
     else:
-        shortfalls = [_shortfall(right, judged, floor) for _, right, judged in steps]
+        shortfalls = [_shortfall(right, n, floor, n) for _, right, n in steps]
         more, cut = min(filter(None, shortfalls), default=None) if steps else cases_to_clear(1, floor), None
         reason = f"No threshold has a lower bound of {percent(floor)} on dev. {_what_would_help(more)}"
     return RuleDecision(rule.name, threshold, "review-only", reason, more, rule.label, rule.tag, cut, None)
@@ -96,22 +98,30 @@ def promote(chosen: RuleDecision, holdout: Sample, floor: float, flaws: Sequence
     if not holdout.has_both_classes(rule):
         lacking = "two labels" if rule.label is None else f'cases both with and without "{rule.label}"'
         reasons.append(f"Both classes must be present, and the holdout lacks {lacking}.")
-    unseen = _tally([v for v in holdout.accepted(rule, chosen.threshold) if not v.seen])
-    for (right, judged), which in (((cut.right, cut.judged), ""), (unseen, " that it has not met before")):
-        if not clears(right, judged, floor):
-            more = _shortfall(right, judged, floor) if judged else cases_to_clear(1, floor)
+    judged = [verdict for verdict in holdout.accepted(rule, chosen.threshold) if verdict.right is not None]
+    for verdicts, units, which in _trials(judged):
+        n, right = len(verdicts), _tally(verdicts)[0]
+        if (bound := wilson(right * units / (n or 1), units)[0]) < rounded(floor):
+            more = _shortfall(right, n, floor, units) if n else cases_to_clear(1, floor)
             reasons.append(
-                f"{right:,} right of {count(judged, 'holdout answer')}{which} gives a lower bound of "
-                f"{percent(wilson(right, judged)[0])}, under {percent(floor)}. "
-                + _what_would_help(more, cut.cases / judged if judged else None)
+                f"{right:,} right of {count(n, 'holdout answer')}{which} gives a lower bound of "
+                f"{percent(bound)}, under {percent(floor)}. "
+                + _what_would_help(more, cut.cases / n if n else None)
             )
             break
     status = "review-only" if reasons else "act"
     return replace(chosen, status=status, reason=" ".join(reasons), more_cases=more, holdout=cut)
 
 
-def clears(right: int, judged: int, floor: float) -> bool:
-    return wilson(right, judged)[0] >= rounded(floor)
+def _trials(judged: Sequence[Verdict]) -> Iterator[tuple[Sequence[Verdict], float, str]]:
+    """The answers that must clear the floor, how many independent cases they are worth, and their name."""
+    yield judged, len(judged), ""
+    fresh = [verdict for verdict in judged if not verdict.seen]
+    yield fresh, len(fresh), " that it has not met before"
+    # A family may be right or wrong as a whole, and a few good ones cannot show that it is not.
+    if families := number_families(verdict.family for verdict in fresh):
+        units = effective_families(family_sizes(families))
+        yield fresh, units, f" in families that are worth {count(round(units), 'independent case')}"
 
 
 def _tally(verdicts: Sequence[Verdict]) -> tuple[int, int]:
@@ -127,9 +137,10 @@ def _steps(accepted: Sequence[Verdict]) -> Iterator[tuple[float, int, int]]:
         yield confidence, right, judged
 
 
-def _shortfall(right: int, judged: int, floor: float) -> int | None:
+def _shortfall(right: int, judged: int, floor: float, units: float) -> int | None:
+    """The answers still needed, where these `judged` are worth `units` independent ones."""
     needed = cases_to_clear(right / judged, floor)
-    return None if needed is None else max(1, needed - judged)
+    return None if needed is None else max(1, round(needed * judged / units) - judged)
 
 
 def _what_would_help(more: int | None, cases_per_answer: float | None = None) -> str:

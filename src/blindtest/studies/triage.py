@@ -14,9 +14,10 @@ from blindtest.records.base import Result
 from blindtest.records.cases import Split
 from blindtest.records.decisions import Bucket, Triage
 from blindtest.scoring.evidence import Evidence
+from blindtest.scoring.labels import label_key
 from blindtest.studies.eras import DatedRule, Eras
 from blindtest.studies.looks import open_cases
-from blindtest.studies.verdicts import label_key, load_verdicts
+from blindtest.studies.verdicts import load_verdicts
 
 BUCKET_NAMES: dict[Bucket, str] = {"era": "era artifact", "weak-truth": "weak truth", "miss": "genuine miss"}
 OPENING = 200
@@ -73,19 +74,21 @@ def confirm(
     store: Store,
     run: str,
     case: str,
-    bucket: str,
+    bucket: str | None,
     note: str,
     *,
     amendment: str = "",
     live_gap: bool = False,
     holdout: bool = False,
 ) -> Mistake:
-    """Record a person's bucket for one error. An earlier one stays in the ledger, superseded."""
-    chosen, note, amendment = read_bucket(bucket), note.strip(), amendment.strip()
-    _check_finding(chosen, note, amendment, live_gap)
+    """Record a person's bucket for one error, by default the proposed one. It supersedes an earlier one."""
+    note, amendment = note.strip(), amendment.strip()
     with store.transaction():
         evidence, rows = load_verdicts(Archive(store), run)
         row, run = rows[position(evidence, case)], evidence.run.id
+        proposed, _ = _propose(row, _cited_rules(store, evidence, [row]).get(case))
+        chosen = proposed if bucket is None else read_bucket(bucket)
+        _check_finding(chosen, note, amendment, live_gap)
         _check_case(row, chosen)
         open_cases(store, evidence, [case], holdout=holdout)
         earlier = [id for id, event in store.live(Triage).items() if (event.run, event.case) == (run, case)]

@@ -10,22 +10,23 @@ from blindtest.backtest.board import recall, record_event
 from blindtest.backtest.evidence import Archive
 from blindtest.backtest.results import CaseResult
 from blindtest.errors import Incomplete, InputError, some, suggest
+from blindtest.ledger.folders import folder_ids
 from blindtest.ledger.store import Store
 from blindtest.records.base import Result
 from blindtest.records.cases import Split
 from blindtest.records.decisions import RuleDecision, Thresholds
 from blindtest.scoring.evidence import Evidence
+from blindtest.scoring.labels import label_key
 from blindtest.scoring.words import count
+from blindtest.stats.families import number_families
 from blindtest.stats.rounding import rounded
 from blindtest.studies.looks import WORN, count_looks, read_history, record_look
 from blindtest.studies.thresholds import Rule, Sample, Verdict, choose, promote
-from blindtest.studies.verdicts import answered, label_key, load_verdicts, true_label, truth_labels
+from blindtest.studies.verdicts import answered, load_verdicts, true_label, truth_labels
 
 POOLED = "(pooled)"
 CHANCE_REPEATS = 0.01
-"""The share of the holdout that may repeat a dev text before the splits count as overlapping."""
-CHANCE_CONTAMINATION = 0.05
-"""Live cases also resemble some of a strategy's solved examples. A larger share is not taken on trust."""
+"""Short texts recur by chance. Up to this share of the holdout, it is enough to pass without them."""
 
 
 class Tuning(Result):
@@ -137,13 +138,15 @@ def _read(archive: Archive, run: str, split: Split) -> _Side:
 
 
 def _refuse_unfinished(store: Store, run: str) -> None:
-    """Work that was begun and has no run yet is found by its journal, `STRATEGY__PANEL__HASH`."""
+    """Work that was begun and has no run yet is found by its journal, `STRATEGY|JUDGE__PANEL__HASH`."""
     for journal in sorted((store.state / "journals").glob("*__*__*.jsonl")):
-        strategy, panel, _ = journal.name.split("__")
+        worker, panel, _ = journal.name.split("__")
+        # A judge never learns whose answers it grades, so its work may be any strategy's.
+        strategy = run.partition("__")[0] if worker in folder_ids(store, "judge") else worker
         if (work := f"{strategy}__{panel}__").startswith(run) or run.startswith(work):
             raise Incomplete(
-                f'{strategy} has not finished panel "{panel}", so the result is incomplete: no rule has '
-                f"passed or failed. Finish it with `blindtest run {strategy} --panel {panel}`."
+                f'{worker} has not finished panel "{panel}", so the result is incomplete: no rule has '
+                "passed or failed. Repeat the `blindtest run` or `submit` that began it, and it resumes."
             ) from None
 
 
@@ -179,7 +182,7 @@ def _check_same(dev: _Side, test: _Side) -> None:
 def as_verdict(row: CaseResult, seen: bool = False) -> Verdict:
     answer = label_key(row.answer) if answered(row) and row.confidence is not None else None
     right = None if row.grade == "unverifiable" else row.grade == "correct"
-    return Verdict(answer, row.confidence or 0.0, true_label(row), right, seen)
+    return Verdict(answer, row.confidence or 0.0, true_label(row), right, seen, row.family)
 
 
 def _rules(rows: Sequence[CaseResult], by: str | None, positive: str | None) -> list[Rule]:
@@ -208,16 +211,13 @@ def _prove(
     history, cases = read_history(archive.store), tuple(row.case for row in test.rows)
     scored = replace(recall(archive.store, [test.run])[0], cases=cases)
     held = history.contaminated(scored).intersection(cases)
-    seen = held if len(held) > CHANCE_CONTAMINATION * len(cases) else ()
-    samples, flaws = test.samples(seen), list(_flaws(dev, test, repeated, history.in_sample(scored)))
+    samples = test.samples(seen=held | repeated)
+    flaws = list(_flaws(dev, test, repeated, history.in_sample(scored)))
     doubts = list(_caveats(test, "holdout"))
     if repeated:
         doubts.append(f"Dev has the text of {count(len(repeated), 'holdout case')}.")
     if held:
-        doubts.append(
-            f"The strategy's files hold the text of {count(len(held), 'holdout case')}"
-            + (", so a rule must also clear the floor without them." if seen else ".")
-        )
+        doubts.append(f"The strategy's files hold the text of {count(len(held), 'holdout case')}.")
     whole = sum(case.split == "holdout" for case in archive.dataset(test.evidence.dataset.id).cases.values())
     if len(test.rows) < whole:
         doubts.append(
@@ -254,9 +254,10 @@ def _caveats(side: _Side, split: Split) -> Iterator[str]:
         yield f"The truth is weak or an echo on {count(weak, f'{split} case')}."
     if overridden := sum(row.overridden for row in rows):
         yield f"A person overrode {count(overridden, f'{split} grade')}."
-    families = [row.family for row in rows if row.family]
-    if len(set(families)) < len(families):
-        yield f"Some {split} cases share a family. The bound takes them as independent, so it is too hopeful."
+    if erased := sum(not row.input for row in rows):
+        yield f"No rule counts the {count(erased, f'erased {split} case')}."
+    if split == "dev" and number_families(row.family for row in rows):
+        yield "Some cases share a family. The holdout counts a family as one case, so it asks more than dev."
     if split == "holdout" and (blinding := side.evidence.attempt.blinding) in ("attested", "unenforced"):
         yield f"The holdout answers are {blinding}: nothing shows that they were made blind."
 

@@ -1,8 +1,6 @@
 """What the studies of a judgment stage share: the run that they read, and its labels."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Sequence
 
 from blindtest.backtest.evidence import Archive
 from blindtest.backtest.results import CaseResult, case_results
@@ -11,7 +9,7 @@ from blindtest.ledger.runs import find_run
 from blindtest.records.events import Event
 from blindtest.scoring.evidence import Evidence
 from blindtest.scoring.history import retractions
-from blindtest.text import normalise
+from blindtest.scoring.labels import label_key, spellings
 
 
 def load_verdicts(archive: Archive, run: str) -> tuple[Evidence, list[CaseResult]]:
@@ -28,21 +26,6 @@ def load_verdicts(archive: Archive, run: str) -> tuple[Evidence, list[CaseResult
             f"{evidence.run.id} was retracted ({reason}), so it is no evidence. Use another run."
         )
     return evidence, case_results(evidence, events)
-
-
-@lru_cache(maxsize=1 << 14)
-def label_key(label: str) -> str:
-    """Equal for the spellings of one label, such as "Won't Fix" and "WONTFIX"."""
-    return normalise(label).replace(" ", "")
-
-
-def spellings(labels: Iterable[str]) -> dict[str, str]:
-    """Each label's commonest spelling, by its key, with the commonest labels first."""
-    names: dict[str, str] = {}
-    for label, _ in sorted(Counter(labels).items(), key=lambda item: (-item[1], item[0])):
-        if key := label_key(label):
-            names.setdefault(key, label)
-    return names
 
 
 def truth_labels(rows: Sequence[CaseResult]) -> dict[str, str]:
