@@ -6,6 +6,7 @@ import socket
 import ssl
 import sys
 import threading
+import time
 from collections import Counter
 
 import psutil
@@ -13,6 +14,7 @@ import pytest
 
 from blindtest.backtest import cluster
 from blindtest.backtest.cluster import connection, engine, shift
+from blindtest.backtest.cluster.local import enter_whole
 from blindtest.backtest.engines import check
 from blindtest.ledger.store import Store
 from blindtest.records.answers import Question
@@ -314,6 +316,27 @@ def test_a_local_cluster_lets_no_stranger_in_and_leaves_nothing_running(routing)
         assert local.authenticated
     assert routing.rows()["mine"]["correct"] == 30
     assert not any(worker.is_running() for worker in workers)
+
+
+def test_ctrl_c_while_dask_starts_something_still_closes_it():
+    steps = []
+
+    @contextlib.contextmanager
+    def scheduler():
+        time.sleep(0.1)
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        time.sleep(0.1)
+        steps.append("started")
+        try:
+            yield
+        finally:
+            steps.append("closed")
+
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt), contextlib.ExitStack() as stack:
+        stack.callback(signal.signal, signal.SIGINT, previous)
+        enter_whole(stack, scheduler())
+    assert steps == ["started", "closed"]
 
 
 def _greeting(port):

@@ -59,6 +59,16 @@ def test_slow_cases_behind_quick_ones_spread_over_all_workers(tmp_path):
     assert min(done.usage[case].seconds for case in slow) >= 0.15
 
 
+def test_short_waits_are_shared_out_too(tmp_path, monkeypatch):
+    monkeypatch.setattr(pool, "ALONE_SECONDS", 0.3)
+    cases = [f"time.sleep(0.03) or {number}" for number in range(40)]
+    started, start = [], pool._Pool.start
+    monkeypatch.setattr(pool._Pool, "start", lambda self, worker: started.append(start(self, worker)))
+    monkeypatch.setattr(pool, "LARGEST_BATCH_BYTES", 1)  # As when there are more jobs than cases.
+    assert len(ask(evaluator(tmp_path), *cases, jobs=2).answers) == 40
+    assert len(started) == 2
+
+
 def test_an_answer_is_reported_while_the_rest_of_its_batch_still_runs(tmp_path):
     flag = tmp_path / "files/flag"
     waiting = "any(os.path.exists('flag') or time.sleep(0.01) for _ in range(500))"
@@ -126,9 +136,10 @@ class TestNoProcessOutlives:
         env = os.environ | {"MARKER": marker, "TMPDIR": str(scratch)}
         words = [sys.executable, "-c", DRIVER, tmp_path, confined, RUNAWAY]
         with subprocess.Popen(
-            words, env=env, cwd=Path(__file__).parents[1], stderr=subprocess.DEVNULL
+            words, env=env, cwd=Path(__file__).parents[1], stderr=subprocess.PIPE
         ) as driver:
             started = eventually(lambda: running(marker))
             driver.send_signal(blow)
-        assert started
+            said = driver.communicate()[1]
+        assert started, said.decode()
         assert eventually(lambda: not running(marker) and not list(scratch.glob("blindtest-scratch-*")))

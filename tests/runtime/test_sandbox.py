@@ -241,6 +241,9 @@ def test_a_denial_says_what_to_add_to_the_manifest(tmp_path, back_end, monkeypat
             reading(confinement.canary): "could give the truth away",
             "os.environ['TEAM_KEY']": 'add "TEAM_KEY" to "env"',
             f"socket.create_connection({server.getsockname()})": '"network": true',
+            "open('../../models/weights.txt')": "a copy of its own folder",
+            "__import__('sqlite3').connect('cache.db')": "TMPDIR",
+            "__import__('ctypes').string_at(0)": "segmentation fault",
             "bytearray(300 << 20)": 'raise "memory_mb"',
             "__import__('absent')": 'set "python"',
         }

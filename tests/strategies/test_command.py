@@ -1,5 +1,6 @@
 import json
 import re
+import venv
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from blindtest.errors import InputError
 from blindtest.records.answers import Hit, Question
 from blindtest.runtime.command import ProgramSettings, run_command
+from blindtest.runtime.engine import Confinement
 from blindtest.runtime.work import Work
 from blindtest.strategies.command import CommandEngine, CommandSettings
 
@@ -43,12 +45,60 @@ def test_output_is_json_where_there_is_some_and_otherwise_text(tmp_path):
         '\ufeff{"answer": "a"}': "a",
         'loading\n[INFO] up\n{"level": "info"}\n{\n  "answer": "b"\n}\nbye': "b",
         'loading\n"c"': "c",
+        '{"answer": "d"} \t\nbye': "d",
+        'loading...{"answer": "e"}': "e",
+        '{"answer": "f"}\n{\'seconds\': 2}': "f",
+        'It says\n"no space"\nin the log': 'It says\n"no space"\nin the log',
         '"Full" disk\n[1] see the log': '"Full" disk\n[1] see the log',
     }
     malformed = [" ", '{"answer": "cut o', '{"result": "a"}', "null", "x" * 2000]
+    malformed += ["{'label': 'a'}", '{"answer": "draft"}\n{"answer": "cut o']
     done = ask(command(tmp_path, ECHO | {"output_kb": 1}), *outputs, *malformed)
     assert done.answers == outputs
     assert done.kinds == dict.fromkeys(malformed, "invalid_response")
+
+
+def test_a_label_is_one_line_whatever_else_is_printed(tmp_path):
+    outputs = {"loading\na": "a", "loading\nb": "b", 'loading\n"c"\nbye': "c", '"d\\ne"': "d\ne"}
+    notes = []
+    assert ask(command(tmp_path, ECHO, task="verdict", note=notes.append), *outputs).answers == outputs
+    assert ["the last is taken as its label" in note for note in notes] == [True]
+    whole = command(tmp_path, ECHO | {"output": "text"}, task="verdict")
+    assert ask(whole, "a\nb").answers == {"a\nb": "a\nb"}
+
+
+def test_a_persistent_command_that_gives_no_json_is_told_how_to_reply(tmp_path):
+    engine = command(tmp_path, {"command": "sed -u s/.*/plain/", "persistent": True, "timeout": 0.1})
+    assert "a line of JSON" in ask(engine, "a").hints["a"]
+
+
+@pytest.mark.parametrize(("text", "message"), [("echo a", "#!/bin/sh"), ("#!/bin/sh\r\n", "line ends")])
+def test_a_script_that_the_system_cannot_start_is_refused_with_the_reason(tmp_path, text, message):
+    (script := tmp_path / "run").write_bytes(text.encode())
+    script.chmod(0o755)
+    with pytest.raises(InputError, match=message):
+        command(tmp_path, {"command": [str(script)], "mounts": [str(script)]})
+
+
+def test_a_path_through_the_ledger_to_its_own_file_is_corrected(tmp_path):
+    (script := tmp_path / "strategies/test/run.sh").parent.mkdir(parents=True)
+    script.touch()
+    for word in str(script), "strategies/test/run.sh":
+        with pytest.raises(InputError, match=r'write "\./run.sh"'):
+            command(tmp_path, {"command": ["sh", word]}, confinement=Confinement(True, base=tmp_path))
+
+
+def test_the_python_of_a_hidden_venv_is_not_swapped_in_silence(tmp_path):
+    venv.create(tmp_path / "venv", symlinks=True)
+    program, notes = str(tmp_path / "venv/bin/python"), []
+    command(tmp_path, {"command": [program, "-V"]}, note=notes.append)
+    assert f'Set "python" to "{program}"' in notes.pop()
+    engine = command(
+        tmp_path,
+        {"command": [program, "-c", "import sys; print(sys.prefix)"], "python": program},
+        note=notes.append,
+    )
+    assert (ask(engine, "a").answers, notes) == ({"a": str(tmp_path / "venv")}, [])
 
 
 def test_the_output_can_be_held_to_text_or_to_json(tmp_path):

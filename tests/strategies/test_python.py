@@ -85,6 +85,16 @@ def test_every_form_of_answer_is_read_and_a_malformed_one_is_named(tmp_path):
     assert [case for case, said in malformed.items() if said not in done.hints[case]] == []
 
 
+def test_a_dataclass_and_an_enum_are_answers(tmp_path):
+    source = """
+        import dataclasses, enum
+        Team = enum.Enum("Team", {"BILLING": "billing"})
+        Reply = dataclasses.make_dataclass("Reply", ["answer", "confidence"])
+        predict = lambda case: Reply(Team.BILLING, 0.5)
+    """
+    assert ask(python(tmp_path, source), "a").results == {"a": Answer("billing", confidence=0.5)}
+
+
 @pytest.mark.parametrize(
     ("source", "said"),
     [

@@ -4,7 +4,6 @@ from typing import Any
 
 import msgspec
 
-from blindtest.errors import InputError
 from blindtest.records.answers import Usage
 from blindtest.records.base import Task
 from blindtest.records.runs import Item, Ruling
@@ -66,8 +65,4 @@ class CommandJudge(CodeJudge[CommandJudgeSettings]):
     settings_type = CommandJudgeSettings
 
     def target(self) -> Target:
-        if not self.settings.command and not (self.surroundings.files / DEFAULT_COMMAND[1]).is_file():
-            raise InputError('set "command" to a program and its arguments, such as ["python", "judge.py"].')
-        return command_target(
-            self.settings, self.box, default=DEFAULT_COMMAND, output="json", reply_keys=("grade",)
-        )
+        return command_target(self, default=DEFAULT_COMMAND, output="json", reply_keys=("grade",))

@@ -52,6 +52,9 @@ class CodeSettings(Settings, frozen=True, kw_only=True):
             *(["network"] if self.network else []),
         )
 
+    def timeout_advice(self) -> str:
+        return 'If it needs longer, raise "timeout" in the settings.'
+
 
 C = TypeVar("C", bound=CodeSettings)
 
@@ -78,7 +81,14 @@ class CodeEngine(Engine[C, In, Out]):
         self.blinding, self.sandbox = self.box.blinding, self.box.back_end
         self.jobs = settings.concurrency or min(os.cpu_count() or 1, MOST_DEFAULT_JOBS)
         self._job = Job(
-            surroundings.name, self.box, target, self.request, self.read, settings.timeout, settings.output_kb
+            surroundings.name,
+            self.box,
+            target,
+            self.request,
+            self.read,
+            settings.timeout,
+            settings.timeout_advice(),
+            settings.output_kb,
         )
 
     def run(self, work: Work[In, Out]) -> None:

@@ -5,6 +5,7 @@ import re
 import shlex
 import shutil
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
@@ -15,12 +16,13 @@ from blindtest.runtime.code import CodeEngine, CodeSettings
 from blindtest.runtime.engine import Surroundings
 from blindtest.runtime.pool import Target
 from blindtest.runtime.sandbox import Sandbox
-from blindtest.runtime.sandbox.view import exists, locate, real
+from blindtest.runtime.sandbox.view import exists, locate, real, within
 from blindtest.runtime.work import In, Work
 
 PLACEHOLDERS = ("{query}", "{source}", "{k}")
 _SHELL_WORDS = ("|", "||", "&&", ";", "<", ">", ">>", "2>&1")
-_INTERPRETERS = re.compile(r"(ba|da|z|k|fi)?sh|python[\d.]*|node|perl|ruby")
+_PYTHON = re.compile(r"python[\d.]*")
+_INTERPRETERS = re.compile(rf"(ba|da|z|k|fi)?sh|{_PYTHON.pattern}|node|perl|ruby")
 
 
 class ProgramSettings(CodeSettings, frozen=True, kw_only=True):
@@ -31,10 +33,13 @@ class ProgramSettings(CodeSettings, frozen=True, kw_only=True):
     exit_codes: tuple[int, ...] = (0,)
     """The statuses that mean success. `grep` exits with 1 when it finds nothing."""
 
+    def timeout_advice(self) -> str:
+        framing = "A persistent command must answer each line with a line of JSON, and flush it."
+        return f"{framing} {super().timeout_advice()}" if self.persistent else super().timeout_advice()
+
 
 def command_target(
-    settings: ProgramSettings,
-    sandbox: Sandbox,
+    engine: CodeEngine[Any, Any, Any],
     *,
     default: Sequence[str] = (),
     prompt: str | None = None,
@@ -42,18 +47,23 @@ def command_target(
     pattern: str | None = None,
     reply_keys: Sequence[str] = (),
     lists: bool = False,
+    labels: bool = False,
 ) -> Target:
     """The relay, set up for this command.
 
-    With a `prompt`, even an empty one, stdin is that and the input as text. `reply_keys` and `lists` say
-    which JSON objects and whether JSON lists are replies, and not stray lines.
+    With a `prompt`, even an empty one, stdin is that and the input as text. `reply_keys`, `lists` and
+    `labels` say which JSON objects, and whether JSON lists and strings, are replies among stray lines.
     """
+    settings: ProgramSettings = engine.settings
     words = split_command(settings.command) or list(default)
+    if default and not settings.command and not (engine.box.folder / default[-1]).is_file():
+        raise InputError(f'set "command" to a program and its arguments, or write {default[-1]}.')
     _check_words(words, persistent=settings.persistent)
+    _check_own_files(words, engine.surroundings)
     if settings.persistent and (prompt is not None or output == "text" or pattern):
         raise InputError('a persistent command speaks JSON Lines. For plain text, take "persistent" out.')
     options = {
-        "words": [_program(words[0], sandbox), *words[1:]],
+        "words": [_program(words[0], engine.box, engine.surroundings), *words[1:]],
         "persistent": settings.persistent,
         "prompt": prompt,
         "output": output,
@@ -61,6 +71,7 @@ def command_target(
         "exit_codes": settings.exit_codes,
         "reply_keys": reply_keys,
         "lists": lists,
+        "labels": labels,
         "limit": settings.output_kb << 10,
     }
     return Target(str(scripts.RELAY), "relay", options)
@@ -73,7 +84,7 @@ def run_command(
 
     class TextCommand(CodeEngine[ProgramSettings, Any, str]):
         def target(self) -> Target:
-            return command_target(settings, self.box, prompt="", output="text")
+            return command_target(self, prompt="", output="text")
 
         def request(self, item: In) -> object:
             return {"id": item.id, "input": text(item)}
@@ -117,7 +128,19 @@ def _check_words(words: list[str], *, persistent: bool) -> None:
             raise InputError(f'"command" would run {word} as code. Pass it as an argument to a script.')
 
 
-def _program(word: str, sandbox: Sandbox) -> str:
+def _check_own_files(words: list[str], surroundings: Surroundings) -> None:
+    """The command runs in a copy of its folder, so a path through the ledger leads nowhere."""
+    base = surroundings.confinement.base
+    own = real(base / surroundings.name)
+    for word in words:
+        if exists(base / word) and within(path := real(base / word), own):
+            raise InputError(
+                f'the command runs in a copy of its own folder. In "command", write '
+                f'"./{path.relative_to(own).as_posix()}" for "{word}".'
+            )
+
+
+def _program(word: str, sandbox: Sandbox, surroundings: Surroundings) -> str:
     """The program as the worker should start it, once it is known to be there for the worker."""
     if word == "python":
         return str(sandbox.interpreter.executable)
@@ -125,20 +148,33 @@ def _program(word: str, sandbox: Sandbox) -> str:
         found: str | None = str(locate(word, sandbox.folder))
     else:
         found = shutil.which(word, path=sandbox.search_path) or shutil.which(word)
+    python = _PYTHON.fullmatch(Path(word).name)
+    ask_for_python = f'Set "python" to "{word}" in the settings, and start "command" with "python".'
     if not found or not exists(found):
-        beside = exists(sandbox.folder / word)
-        fix = (
-            f'For the file in this folder, write "./{word}".'
-            if beside
-            else 'Install it, or correct "command".'
-        )
+        fix = ask_for_python if python and found else 'Install it, or correct "command".'
+        if exists(sandbox.folder / word):
+            fix = f'For the file in this folder, write "./{word}".'
         raise InputError(f'there is no program "{word}". {fix}')
     if not os.access(found, os.X_OK):
         raise InputError(
             f'"{word}" is not executable. Use chmod +x, or put its interpreter first in "command".'
         )
     if not sandbox.shows(found):
-        raise InputError(
-            f'the sandbox hides "{word}". Add "{real(found).parent}" to "mounts" in the settings.'
-        )
-    return found if sandbox.shows(Path(found).parent) else str(real(found))
+        fix = ask_for_python if python else f'Add "{real(found).parent}" to "mounts" in the settings.'
+        raise InputError(f'the sandbox hides "{word}". {fix}')
+    _check_first_line(word, Path(found))
+    if sandbox.shows(Path(found).parent):
+        return found
+    if python and exists(Path(found).parent.parent / "pyvenv.cfg"):
+        surroundings.note(f"{surroundings.name} runs without the packages of its venv. {ask_for_python}")
+    return str(real(found))
+
+
+def _check_first_line(word: str, program: Path) -> None:
+    """The system's own errors for these two slips are "Exec format error" and "No such file"."""
+    with suppress(OSError), program.open("rb") as file:
+        start = file.read(256)
+        if start.startswith(b"#!") and start.partition(b"\n")[0].endswith(b"\r"):
+            raise InputError(f'"{word}" has Windows line ends, so it cannot start. Save it with LF.')
+        if os.name == "posix" and not start.startswith(b"#!") and b"\0" not in start:
+            raise InputError(f'"{word}" does not name its interpreter. Begin it with a line like #!/bin/sh.')

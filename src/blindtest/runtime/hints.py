@@ -19,9 +19,11 @@ _NETWORK = re.compile(
     r"|ECONN|EAI_AGAIN|urlopen error|(not|n't|failed to|cannot) connect",
     re.IGNORECASE,
 )
+_UNWRITABLE = re.compile(r"Permission denied|EACCES|read-?only|unable to open database", re.IGNORECASE)
 _DENIED = re.compile(
-    r"No such file|Permission denied|not found|cannot open|can't open|ENOENT|EACCES|Read-only"
+    rf"No such file|not found|cannot open|can't open|ENOENT|{_UNWRITABLE.pattern}", re.IGNORECASE
 )
+_SIGNALS = {134: "it aborted", 137: "it was killed, perhaps for want of memory", 139: "a segmentation fault"}
 _PATH = re.compile(r"""(?<=['"])/[^'"\n]{1,400}(?=['"])|(?<![\w.'"/])/[^\s'":,]{1,400}""")
 _VARIABLE = re.compile(r"\b[A-Z][A-Z0-9_]{2,80}\b")
 
@@ -46,6 +48,9 @@ def _mask(sandbox: Sandbox, text: str) -> str:
 def _advice(sandbox: Sandbox, said: str) -> str:
     if _MEMORY.search(said):
         return f'Each process may use {sandbox.memory_mb} MB: raise "memory_mb" in the settings.'
+    for status, cause in _SIGNALS.items():
+        if f"ended with status {status}" in said:
+            return f'That status means {cause}. Each process may use {sandbox.memory_mb} MB ("memory_mb").'
     if "No module named" in said:
         return (
             f'Install it for {sandbox.interpreter.executable}, or set "python" to an interpreter that has it.'
@@ -70,6 +75,8 @@ def _about_files(sandbox: Sandbox, said: str) -> str:
             return f'The sandbox hides {path}: add it, or its folder, to "mounts" in the settings.'
     if sandbox.back_end == "landlock" and said.endswith("[Errno 13] Permission denied"):
         return "Under Landlock, multiprocessing has no shared memory. Use threads, or install bubblewrap."
-    if "Read-only" in said or "Permission denied" in said:
-        return "In the sandbox, code can write only to the folder that TMPDIR names."
+    if "../" in said:
+        return 'The code runs in a copy of its own folder. Put what it reads there, or add that to "mounts".'
+    if _UNWRITABLE.search(said):
+        return "In the sandbox, the code's own folder is read-only. Write to the folder that TMPDIR names."
     return ""

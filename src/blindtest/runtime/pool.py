@@ -25,6 +25,8 @@ from blindtest.runtime.work import CallFailed, In, Out, Work
 LARGEST_BATCH, LARGEST_BATCH_BYTES = 1024, 1 << 20
 ALONE_SECONDS = 0.1
 """How long the first worker works alone. Quick work is over before others would have paid for their start."""
+SLOW_MICROSECONDS = 10_000
+"""A case that takes longer gains nothing from a batch, and is worth another worker."""
 TICK_SECONDS = 0.05
 STARTING_TIMEOUTS, SHORTEST_START = 5, 10.0
 """Loading the code may take this many timeouts, and at least this many seconds."""
@@ -51,6 +53,7 @@ class Job(Generic[In, Out]):
     read: Callable[[Any], tuple[Out, Usage]]
     """Raises `ValueError` at a malformed reply."""
     timeout: float
+    timeout_advice: str
     output_kb: int
 
 
@@ -169,7 +172,7 @@ class _Pool(Generic[In, Out]):
         if worker.stage != "serving":
             limit = max(limit * STARTING_TIMEOUTS, SHORTEST_START)
         if waited > limit and (worker.batch or worker.stage != "serving"):
-            self.lose(worker, "timeout", f'no reply in {limit:g} s (the setting is "timeout")')
+            self.lose(worker, "timeout", f"no reply in {limit:g} s")
 
     def receive(self, worker: _Worker[In], lines: list[bytes] | None) -> None:
         if lines is None:
@@ -198,7 +201,7 @@ class _Pool(Generic[In, Out]):
         elif (worker.stage, reply.kind) == ("loading", "ready"):
             worker.stage = "serving"
         elif (worker.stage, reply.kind) == ("loading", "fatal"):
-            self.work.stop(f"{self.job.name}: {self.failure(reply, Usage()).hint}")
+            self.work.stop(f"{self.job.name} crashed as it loaded: {self.failure(reply, Usage()).hint}")
         else:
             return False
         return True
@@ -206,7 +209,8 @@ class _Pool(Generic[In, Out]):
     def settle(self, worker: _Worker[In], reply: _Reply) -> None:
         item = worker.batch.popleft()
         if reply.last:
-            worker.size = 1 if worker.batch else min(worker.size * 4, LARGEST_BATCH)
+            slow = worker.batch or reply.microseconds > SLOW_MICROSECONDS
+            worker.size = 1 if slow else min(worker.size * 4, LARGEST_BATCH)
             self.hand_back(worker)
         usage = Usage(min(max(reply.microseconds, 0), 10**15) / 1e6)
         if reply.kind != "done":
@@ -247,6 +251,8 @@ class _Pool(Generic[In, Out]):
         said = hint(
             self.job.sandbox, text or f"the process ended with status {status}", worker.process.printed
         )
+        if kind == "timeout":
+            said += f" {self.job.timeout_advice}"
         if worker.stage == "probing":
             raise InputError(f"{self.job.name}: its worker did not start: {said}")
         if worker.stage == "loading":

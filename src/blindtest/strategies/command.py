@@ -1,9 +1,10 @@
 """The `command` engine: any program, from a search tool to a command-line agent."""
 
 import re
-from typing import Literal
+from typing import Any, Literal
 
 from blindtest.errors import InputError, some
+from blindtest.records.answers import Answer, Usage
 from blindtest.records.base import Task
 from blindtest.runtime.code import Word
 from blindtest.runtime.command import ProgramSettings, command_target
@@ -46,6 +47,7 @@ class CommandSettings(ProgramSettings, frozen=True, kw_only=True):
 
 class CommandEngine(CodeStrategy[CommandSettings]):
     settings_type = CommandSettings
+    _warned = False
 
     def target(self) -> Target:
         settings, retrieval = self.settings, self.surroundings.task == "retrieval"
@@ -53,18 +55,31 @@ class CommandEngine(CodeStrategy[CommandSettings]):
             _check_pattern(settings.pattern, retrieval=retrieval)
         elif retrieval and settings.output == "text":
             raise InputError('to read results from plain text, set "pattern", such as "(?P<path>.+)".')
-        if not settings.command and not (self.surroundings.files / DEFAULT_COMMAND[1]).is_file():
-            raise InputError('set "command" to a program and its arguments, such as ["python", "agent.py"].')
         return command_target(
-            settings,
-            self.box,
+            self,
             default=DEFAULT_COMMAND,
             prompt=self._prompt(),
             output=settings.output,
             pattern=settings.pattern,
             reply_keys=("answer", "abstain", "escalate"),
             lists=retrieval,
+            labels=self._labels,
         )
+
+    def read(self, reply: Any) -> tuple[Answer, Usage]:
+        if self._labels and isinstance(reply, str) and "\n" in reply:
+            reply = reply.rpartition("\n")[2].strip()
+            if not self._warned:
+                self._warned = True
+                self.surroundings.note(
+                    f"{self.surroundings.name} printed several lines of plain text, and the last is taken "
+                    'as its label. Send the others to stderr, or set "output" to "text" to keep them all.'
+                )
+        return super().read(reply)
+
+    @property
+    def _labels(self) -> bool:
+        return self.surroundings.task == "verdict" and self.settings.output == "auto"
 
     def _prompt(self) -> str | None:
         if not (name := self.settings.prompt):

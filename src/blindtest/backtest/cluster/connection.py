@@ -107,16 +107,17 @@ def answered(call: Future[Any]) -> bool:
 
 @contextmanager
 def open_cluster(address: str) -> Iterator[Cluster]:
+    security: Security | None
     with ExitStack() as stack:
         stack.enter_context(_hushed())
         if address == "local":
             scheduler, security = stack.enter_context(local.start_local())
-            cluster = Cluster(address, stack.enter_context(_client(scheduler, security)))
-            cluster.wait_for_workers(local.WORKERS, LOCAL_START_SECONDS)
+            workers, patience = local.WORKERS, LOCAL_START_SECONDS
         else:
             wait_for(_check_scheduler(address))
-            cluster = Cluster(address, stack.enter_context(_client(address, None)))
-            cluster.wait_for_workers(1, CONNECT_SECONDS)
+            scheduler, security, workers, patience = address, None, 1, CONNECT_SECONDS
+        cluster = Cluster(address, local.enter_whole(stack, _client(scheduler, security, patience)))
+        cluster.wait_for_workers(workers, patience)
         yield cluster
 
 
@@ -143,10 +144,10 @@ async def _check_scheduler(address: str) -> None:
 
 
 @contextmanager
-def _client(address: str, security: Security | None) -> Iterator[Any]:
+def _client(address: str, security: Security | None, patience: float) -> Iterator[Any]:
     try:
         client: Any = Client(  # type: ignore[no-untyped-call]
-            address, security=security, timeout=CONNECT_SECONDS, set_as_default=False
+            address, security=security, timeout=patience, set_as_default=False
         )
     except OSError:
         raise Incomplete(f"The scheduler at {address} was lost.") from None

@@ -11,12 +11,16 @@ import subprocess
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from typing import TypeVar
 
 import dask.config
 from distributed import LocalCluster, Security, Worker
 
 from blindtest.runtime.private import private_folder
+
+T = TypeVar("T")
 
 WORKERS = 2
 HOST = "127.0.0.1"
@@ -36,22 +40,33 @@ def start_local() -> Iterator[tuple[str, Security]]:
         workers = [stack.enter_context(_worker_process()) for _ in range(WORKERS)]
         security = Security.temporary()  # type: ignore[no-untyped-call]
         with dask.config.set({**_NO_PAGES, "temporary-directory": folder}):
-            cluster = LocalCluster(  # type: ignore[no-untyped-call]
-                n_workers=0,
-                host=HOST,
-                protocol="tls://",
-                security=security,
-                dashboard_address=f"{HOST}:0",
-                scheduler_kwargs={"dashboard": False},
-                silence_logs=False,
-            )
-        stack.enter_context(cluster)
+            cluster = enter_whole(stack, _scheduler(security))
         for worker in workers:
             assert worker.stdin
             with suppress(BrokenPipeError):  # It is missed when the workers are counted.
                 worker.stdin.write(pickle.dumps((cluster.scheduler_address, security, folder)))
             stack.callback(worker.kill)  # Before the scheduler closes, or it would wait for them.
         yield cluster.scheduler_address, security
+
+
+def enter_whole(stack: ExitStack, manager: AbstractContextManager[T]) -> T:
+    """Ctrl-C waits for this step, since what Dask has half started cannot be closed and prints at exit."""
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(stack.enter_context, manager).result()
+
+
+@contextmanager
+def _scheduler(security: Security) -> Iterator[LocalCluster]:
+    with LocalCluster(  # type: ignore[no-untyped-call]
+        n_workers=0,
+        host=HOST,
+        protocol="tls://",
+        security=security,
+        dashboard_address=f"{HOST}:0",
+        scheduler_kwargs={"dashboard": False},
+        silence_logs=False,
+    ) as cluster:
+        yield cluster
 
 
 @contextmanager

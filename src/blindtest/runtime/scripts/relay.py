@@ -21,6 +21,7 @@ from typing import IO, Any
 KEPT_BYTES = 8192
 MOST_CANDIDATES = 200
 """How many of the last lines that begin like JSON are tried as the reply."""
+LINE_END = re.compile(r"[ \t]*$", re.MULTILINE)
 
 
 class Failed(Exception):
@@ -46,12 +47,15 @@ class Command:
         exit_codes: list[int],
         reply_keys: list[str],
         lists: bool,
+        labels: bool,
         limit: int,
     ) -> None:
         self.words, self.persistent, self.exit_codes, self.limit = words, persistent, exit_codes, limit
         self.prompt = prompt
         """What goes before the input as plain text. None sends the request as JSON."""
         self.output, self.pattern, self.reply_keys, self.lists = output, pattern, reply_keys, lists
+        self.labels = labels
+        """An answer is one line, so a JSON string among other lines is no quotation in prose."""
         self.process: Process | None = None
 
     def run(self, request: dict[str, Any]) -> Any:
@@ -98,7 +102,7 @@ class Command:
                 if self.is_reply(reply):
                     if isinstance(reply, dict) and reply.get("id", key) != key:
                         raise Failed("invalid_response", "the command replied with the id of another case")
-                    return reply
+                    return wrapped(reply)
             sys.stderr.buffer.write(line)
         status = process.wait()
         raise Failed("crash", f"the command ended with status {status} and no reply", process.end(), status)
@@ -116,21 +120,36 @@ class Command:
         with suppress(ValueError):
             whole = json.loads(text)
             if not isinstance(whole, (int, float)):  # The label 1.10 is not 1.1.
-                return whole
+                return wrapped(whole)
+        broken = False
         starts = [found.start() for found in re.finditer(r'^[{\["]', text, re.MULTILINE)]
         for start in reversed(starts[-MOST_CANDIDATES:]):
             try:
                 value, end = json.JSONDecoder().raw_decode(text, start)
             except ValueError:
                 if re.match(r'\{\s*["\']', text[start : start + 80]):
-                    raise Failed("invalid_response", "the command wrote broken JSON", text) from None
+                    broken = True
+                    if self.names_reply_key(text[start:]):
+                        break  # The reply itself is broken, and an earlier line must not pass for it.
                 continue
-            whole_lines = end == len(text) or (text[end] == "\n" and not isinstance(value, str))
-            if whole_lines and self.is_reply(value):
-                return value
+            quotation = isinstance(value, str) and end < len(text) and not self.labels
+            if LINE_END.match(text, end) and not quotation and self.is_reply(value):
+                return wrapped(value)
+        if broken:
+            raise Failed("invalid_response", "the command wrote broken JSON", text)
         if self.lists or self.output == "json":
             raise Failed("invalid_response", "the command wrote no JSON reply", text)
-        return text
+        return self.after_progress(text.rpartition("\n")[2]) or text
+
+    def names_reply_key(self, text: str) -> bool:
+        return any(f'"{key}"' in text or f"'{key}'" in text for key in self.reply_keys)
+
+    def after_progress(self, line: str) -> Any:
+        """The reply that ends a line which something else began, as `Loading...` does."""
+        with suppress(ValueError):
+            if self.is_reply(value := json.loads(line[line.index("{") :])):
+                return value
+        return None
 
 
 class Process:
@@ -203,6 +222,11 @@ def read_hit(pattern: str, line: str) -> dict[str, Any]:
         raise Failed("invalid_response", 'a line of output does not match "pattern"', line)
     lines = [int(first), int(last)] if first and last else None
     return {"path": parts["path"], "source": parts.get("source"), "lines": lines}
+
+
+def wrapped(reply: Any) -> Any:
+    """A JSON string as an object, so that only plain text arrives as a string."""
+    return {"answer": reply} if isinstance(reply, str) else reply
 
 
 def as_line(request: dict[str, Any]) -> bytes:

@@ -169,7 +169,11 @@ def fault(text: str, status: int | None = None, printed: str = "") -> dict[str, 
 
 
 def plain(value: Any) -> Any:
-    """Numpy's scalars and arrays, and paths, as JSON can hold them."""
+    """Numpy's scalars and arrays, dataclasses, enums and paths, as JSON can hold them."""
+    if hasattr(value, "__dataclass_fields__"):
+        return {name: getattr(value, name) for name in value.__dataclass_fields__}
+    if hasattr(type(value), "__members__"):
+        return value.value
     if hasattr(value, "tolist"):
         return value.tolist()
     if isinstance(value, os.PathLike):
