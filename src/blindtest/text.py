@@ -32,9 +32,11 @@ _UNSPACED = (
 # `\w` leaves out combining marks, which are the vowels of Hebrew, Arabic and the scripts of India.
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u0610-\u061a\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 _LETTERS = rf"(?:[^\W_{_UNSPACED}]++|[{_MARKS}])++"
-_WORD = re.compile(
-    rf"[{_UNSPACED}]++|{_LETTERS}(?:(?<=\d)\.(?=\d){_LETTERS}|'(?:t|re|ve|ll|d|m|s)\b)*+(?:(?:\+\+|#)(?!\w))?"
-)
+_SPACED_WORD = r"{0}(?:(?<=\d)\.(?=\d){0}|'(?:t|re|ve|ll|d|m|s)\b)*+(?:(?:\+\+|#)(?!\w))?"
+_WORD = re.compile(f"[{_UNSPACED}]++|{_SPACED_WORD.format(_LETTERS)}")
+_ASCII_WORD = re.compile(_SPACED_WORD.format("[a-z0-9]++"))
+_SIGN_IN_WORD = re.compile(r"['+#]|\.(?<=\d\.)\d")
+_ASCII_SIGNS = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
 _UNSPACED_RUN = re.compile(f"[{_UNSPACED}]")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
@@ -93,7 +95,9 @@ def words(text: str) -> list[str]:
     """
     text = _THOUSANDS.sub("", text)
     if text.isascii():
-        return [word.removesuffix("'s") for word in _WORD.findall(text.lower())]
+        if not _SIGN_IN_WORD.search(text):  # The same words, several times sooner.
+            return text.lower().encode().translate(_ASCII_SIGNS).decode().split()
+        return [word.removesuffix("'s") for word in _ASCII_WORD.findall(text.lower())]
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.replace("’", "'")))
     found: list[str] = []
     for word in _WORD.findall(unicodedata.normalize("NFC", bare).casefold()):
@@ -121,6 +125,7 @@ def stem(word: str) -> str:
     return word[:-1] if doubled else word
 
 
+@lru_cache(maxsize=8)
 def key_terms(text: str) -> frozenset[str]:
     """The stems of the words that carry a text's meaning."""
     return frozenset(map(stem, set(words(text)) - STOP_WORDS))

@@ -134,6 +134,20 @@ def test_other_rows_that_are_numbered_alike_are_clean():
         assert search(as_csv((f"T-{n}", answer(n)) for n in range(40)), LABELLED, "verdict") == ()
 
 
+def test_a_training_file_sorted_like_the_panel_is_clean_unless_its_rows_are_the_cases():
+    labels = {str(n): ("billing", "shipping", "account")[n // 11] for n in range(1, 31)}
+    cases = [Case(id, f"About parcel {id} again", "dev") for id in labels]
+    truths = [Truth(id, "strong", (label,)) for id, label in labels.items()]
+
+    def found(row):
+        files = {"train.csv": as_csv(row(*pair) for pair in labels.items()).encode()}
+        return [one.verbatim for one in find_contamination(files, cases, truths, "verdict")]
+
+    assert found(lambda id, label: (id, "Quite another message", label)) == []
+    assert found(lambda id, label: (id, label, "as we found out")) == [30]
+    assert found(lambda id, label: (id, f"About parcel {id}", label)) == [30]
+
+
 @given(st.binary() | st.text().map(str.encode), st.lists(st.tuples(st.text(), st.text()), max_size=3))
 def test_any_bytes_can_be_searched(content, rows):
     for finding in search(content, rows):

@@ -149,3 +149,14 @@ def test_a_file_as_a_spreadsheet_saves_it_gives_the_same_cases(file, tmp_path, e
     text += '"Café is slow\r\nat noon";No index\r\n;\r\nDown ;Disk full\r\n'
     saved.write_bytes(text.encode(encoding))
     assert (read(saved).cases, read(saved).truths) == (clean.cases, clean.truths)
+
+
+def test_masking_says_when_it_makes_inputs_equal_or_takes_a_whole_truth(tmp_path):
+    rows = [
+        ("a", "Same as #123", "Disk full"),
+        ("b", "Same as #456", "192.168.1.9"),
+        ("c", "Same as #123", "DNS"),
+    ]
+    batch = read(write_csv(tmp_path / "a.csv", ("id", "input", "truth"), *rows))
+    assert noted(batch, "made 1 input(s) equal", "row 3")
+    assert noted(batch, "the whole of 1 truth(s)", "row 3")

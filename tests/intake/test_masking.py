@@ -136,3 +136,33 @@ def test_masking_can_be_turned_off_and_says_so():
 def test_masking_twice_changes_nothing_more(parts):
     once = Masker().mask_input(" ".join(parts))
     assert Masker().mask_input(once) == once
+
+
+@pytest.mark.parametrize(
+    "card",
+    [
+        "4111 1111 1111 1111",
+        "5555-5555-5555-4444",
+        "4242424242424242",
+        "3782 822463 10005",
+        "378282246310005",
+    ],
+)
+def test_a_card_number_is_masked(card):
+    assert Masker().mask(f"I paid with {card}.") == "I paid with [card]."
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "4111 1111 1111 1112 fails its check, and order 4242424242424242 took 0.4242424242424242 s",
+        "The password is case-sensitive, and Bearer Authentication fails",
+        "token: ERR_TOKEN_EXPIRED_401",
+        "Secret: my-app-secret-v2 not found",
+        "host.docker.internal is not in 192.168.0.0/16",
+        "Issue: 502 Bad Gateway, then status #404 on mobile 10.2.3.1456",
+        "duplicate key 550e8400e29b41d4a716446655440000",
+    ],
+)
+def test_what_a_diagnosis_needs_is_not_masked(text):
+    assert Masker().mask_input(text) == text

@@ -109,3 +109,9 @@ def test_one_of_several_prompts_must_be_selected(submit):
 def test_promptfoos_own_id_is_never_taken_for_the_cases(submit):
     with pytest.raises(InputError, match=r"no case ids.*--id"):
         submit(promptfoo(result(1, "disk", vars={})))
+
+
+def test_a_log_that_was_trimmed_to_its_answers_is_still_known(submit):
+    assert answers(submit({"eval": {"task": "t"}, "samples": [sample(1, "a"), sample(2, "b")]})) == ["a", "b"]
+    bare = [{"provider": {"id": "p"}, "vars": {"id": id}, "response": {"output": id}} for id in "12"]
+    assert answers(submit(promptfoo(*bare))) == ["1", "2"]

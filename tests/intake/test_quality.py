@@ -142,3 +142,54 @@ def test_the_user_can_supply_quality_and_basis(tmp_path):
     )
     (truth,) = read(path, quality="q", basis="why").truths
     assert (truth.quality, truth.basis) == ("strong", "a reviewer")
+
+
+@pytest.mark.parametrize(
+    ("asked", "truth"),
+    [
+        ("Alerts are not sent to the on-call phone", "Alerts to the on-call phone were muted."),
+        ("Il sito è lento dopo il rilascio", "Il sito è lento per un indice mancante."),
+        ("Is the timeout in seconds or milliseconds?", "The timeout is in milliseconds."),
+        ("Does the library support async handlers?", "The library does not support async handlers."),
+        ("The site shows the old logo", "Stale version."),
+        ("Changes are not on the server", "Commit was never pushed."),
+    ],
+)
+def test_a_terse_finding_is_strong(tmp_path, asked, truth):
+    assert quality_of(tmp_path, asked, truth) == "strong"
+
+
+def test_a_doubtful_truth_is_an_echo_only_among_echoes_and_a_named_fault_never(tmp_path):
+    rows = [
+        ("Images do not load on the product page", "Product page images fail to render."),
+        ("The backup job is slow", "The backup job is throttled."),
+    ]
+    for others, qualities in (([], ["strong", "strong"]), ([(ASKED, ASKED)], ["echo", "strong", "echo"])):
+        batch = read(write_csv(tmp_path / "a.csv", ("input", "truth"), *rows, *others), task="diagnosis")
+        assert [truth.quality for truth in batch.truths] == qualities
+
+
+def test_a_few_causes_that_fill_one_frame_are_not_the_desks_wrapping(tmp_path):
+    causes = ["a full disk", "noisy neighbours", "cold starts"]
+    rows = [
+        (f"High latency on cluster {n}", f"High latency on cluster {n} from {causes[n % 3]}")
+        for n in range(30)
+    ]
+    batch = read(write_csv(tmp_path / "a.csv", ("input", "truth"), *rows))
+    assert {truth.quality for truth in batch.truths} == {"strong"}
+
+
+@pytest.mark.parametrize(
+    ("labels", "closed", "weak"),
+    [
+        ("aaaaaaaa", "09:0{n}", 8),
+        ("abcabcab", "09:0{n}", 0),
+        ("aaaaaaab", "09:00", 0),
+        ("aaaaaaaa", "09:00", 8),
+    ],
+)
+def test_verdicts_of_one_meeting_or_with_the_exports_stamp_are_no_sweep(tmp_path, labels, closed, weak):
+    rows = [(f"t{n}", label, f"2024-03-01 {closed.format(n=n // 2)}") for n, label in enumerate(labels)]
+    batch = read(write_csv(tmp_path / "a.csv", ("input", "truth", "closed_at"), *rows))
+    assert sum(truth.quality == "weak" for truth in batch.truths) == weak
+    assert noted(batch, "8 truth(s) are weak only because") == bool(weak)

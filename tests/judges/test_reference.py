@@ -231,3 +231,22 @@ def test_it_agrees_with_people_on_nq301(data):
     differ = sum(a != b for a, b in zip(people, judge, strict=True)) / len(rows)
     p, q = sum(people) / len(rows), sum(judge) / len(rows)
     assert 1 - differ / (p + q - 2 * p * q) >= 0.55
+
+
+@pytest.mark.parametrize(
+    ("truth", "answer"),
+    [
+        ("Disk full", "The disk filled up. You might also want to add monitoring."),
+        ("Quota reached", "Quota reached.\n1. Apply the fix in staging\n2. Roll out\n3. Set up monitoring"),
+        ("3", "3. That is the default."),
+        ("Die Festplatte war voll", "Die Festplatte des Servers ist voll."),
+        ("Clock skew between the auth server and the API", "The clocks are skewed."),
+    ],
+)
+def test_a_plainly_right_answer_is_correct_with_advice_a_full_stop_or_another_tense(truth, answer):
+    assert judged(answer, truth) == "correct"
+
+
+def test_advice_can_be_the_truth_and_english_keeps_its_wars():
+    assert judged("The alert was muted", "Muted alert") == "correct"
+    assert judged("The Cold Snap", "The Cold War") == "wrong"

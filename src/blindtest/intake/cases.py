@@ -8,8 +8,8 @@ from pathlib import Path
 from blindtest.errors import InputError, some
 from blindtest.intake.columns import Columns
 from blindtest.intake.entries import Entry, collapse, places, read_entries, unify_labels
-from blindtest.intake.masking import Masker
-from blindtest.intake.quality import assess, few_strong
+from blindtest.intake.masking import PLACEHOLDER, Masker
+from blindtest.intake.quality import assess, few_strong, sweep_note
 from blindtest.intake.revisions import Revision, read_truths
 from blindtest.intake.sources import Source, missing, no_outcomes, open_sources
 from blindtest.intake.split import lopsided, split_of
@@ -71,7 +71,7 @@ def read_cases(
         if not dataset and {label for entry in entries for label in entry.answers} <= _MERE_ENDINGS:
             notes.append("These statuses only say that a ticket ended. Name a better field with --truth.")
     entries = collapse(entries, notes)
-    _mask(entries, existing, task, masker)
+    _mask(entries, existing, task, masker, notes)
     assess(entries, task)
     _name_by_content(entries, existing, previous)
     entries = unrecorded(entries, existing, previous, notes)
@@ -81,7 +81,9 @@ def read_cases(
     if cases:
         notes += masker.notes()
         notes += masker.lapses((case.input for case in existing), (case.id for case in cases))
-        notes += filter(None, [few_strong(truths), lopsided([*existing, *cases], dev_share)])
+        notes += filter(
+            None, [sweep_note(truths), few_strong(truths), lopsided([*existing, *cases], dev_share)]
+        )
     return Batch(task, cases, truths, tuple(notes), sources[0].mapping(task))
 
 
@@ -133,16 +135,27 @@ def _with_input(entries: Sequence[Entry], notes: list[str]) -> list[Entry]:
     return [entry for entry in entries if entry.input]
 
 
-def _mask(entries: Sequence[Entry], existing: Sequence[Case], task: Task, masker: Masker) -> None:
+def _mask(
+    entries: Sequence[Entry], existing: Sequence[Case], task: Task, masker: Masker, notes: list[str]
+) -> None:
     # An id made from the content must not depend on which other rows came with it.
     named = [entry for entry in entries if entry.id]
     ids = [*(case.id for case in existing), *(entry.id for entry in named)]
     projects = projects_in(ids, (entry.input for entry in named))
+    first_form: dict[str, int] = {}
+    merged = []
     for entry in entries:
-        entry.input = masker.mask_input(entry.input, projects)
+        form, entry.input = hash(entry.input), masker.mask_input(entry.input, projects)
+        if first_form.setdefault(entry.input, form) != form:
+            merged.append(entry.place)
         entry.family = entry.family and masker.mask(entry.family)
         entry.tags = tuple(map(masker.mask, entry.tags))
         entry.mask_outcome(task, masker)
+    advice = "If what was masked matters to the answer, import with --no-mask."
+    if merged:
+        notes.append(f"Masking made {len(merged):,} input(s) equal to another: {places(merged)}. {advice}")
+    if blanked := [entry.place for entry in entries if any(map(PLACEHOLDER.fullmatch, entry.answers))]:
+        notes.append(f"Masking took the whole of {len(blanked):,} truth(s): {places(blanked)}. {advice}")
 
 
 def _name_by_content(

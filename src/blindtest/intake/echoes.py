@@ -2,7 +2,8 @@
 
 Overlap alone would mistake two kinds of real truth: a short answer that shares words with its question,
 and a finding that restates the problem before it names the cause. So a truth is an echo when it is mostly
-the input and none of its clauses adds to it.
+the input and none of its clauses adds to it. One or two plain words may be a finding or a rewording, and
+only the other truths can tell which.
 """
 
 import re
@@ -19,7 +20,7 @@ from blindtest.intake.phrases import (
     unsigned,
 )
 from blindtest.intake.tickets import redact_tickets
-from blindtest.intake.vocabulary import BOILERPLATE, COMPLAINTS, DESK_TALK, MANNERS
+from blindtest.intake.vocabulary import BOILERPLATE, CAUSES, COMPLAINTS, DESK_TALK, GESTURES, MANNERS
 from blindtest.text import key_terms, words
 
 _SHORT_ANSWER_WORDS = 4
@@ -27,6 +28,8 @@ _SHARED_TERMS = 3
 _QUOTED_TRIPLES = 4
 _BRIEF_WRAPPING_TERMS = 15
 _MOST_WRAPPING_TERMS = 60
+_ECHOING_DESK = 0.2
+"""The share of certain echoes from which the doubtful ones are taken for echoes too."""
 _NO_NEWS = DESK_TALK | COMPLAINTS
 
 _FORM_FIELD = re.compile(
@@ -43,6 +46,9 @@ _RETOLD = re.compile(
 )
 _CLAUSE_END = re.compile(r"(?<=; )|(?<=: )(?<![Cc]ause: )(?<![Ff]ix: )(?<!ion: )|(?<= -> )|(?<= [-–—→] )")
 _QUESTION = re.compile(r"(?:who|what|when|where|which|why|how)\b[^\n.]{0,200}+$", re.I)
+_CLOSED_QUESTION = re.compile(
+    r"(?:is|are|was|were|do|does|did|can|should|will|must|has) (?!you\b|any|some)[^\n.?]{1,200}+\?$", re.I
+)
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]++")
 _NUMBER = re.compile(r"(?<=[a-z,] )\d++(?:[.,]\d++)*+\b")
 
@@ -65,7 +71,7 @@ class _Suspect:
 def find_echoes(pairs: Iterable[tuple[str, str]]) -> list[bool]:
     """For each (input, truth), whether the truth is an echo.
 
-    They are judged together because a desk's own wrapping shows only in its being repeated.
+    They are judged together because a desk's own wrapping, and its habit of echoing, show only in bulk.
     """
     looks = [_first_look(*pair) for pair in pairs]
     suspects = [look for look in looks if isinstance(look, _Suspect)]
@@ -73,13 +79,21 @@ def find_echoes(pairs: Iterable[tuple[str, str]]) -> list[bool]:
     likely = [each for each in suspects if len(each.new) <= max(each.shared, _BRIEF_WRAPPING_TERMS)]
     added = Counter(term for suspect in likely for term in suspect.new)
     wrapping = {term for term, count in added.items() if count >= max(8, len(likely) / 40)}
-    return [
+    echoes = [
         _is_mostly_input(look, wrapping) and not _adds(look, wrapping) if isinstance(look, _Suspect) else look
         for look in looks
     ]
+    constant = {term for term in wrapping if added[term] > len(likely) / 2}
+    certain = [
+        is_echo and not (isinstance(look, _Suspect) and _may_add(look, wrapping, constant))
+        for look, is_echo in zip(looks, echoes, strict=True)
+    ]
+    return echoes if sum(certain) >= _ECHOING_DESK * len(looks) else certain
 
 
 def _first_look(asked: str, truth: str) -> bool | _Suspect:
+    if _settles(asked, truth):
+        return False
     known = key_terms(asked) - MANNERS
     truth = _without_signature(truth, known)
     said = key_terms(truth) - MANNERS
@@ -95,6 +109,15 @@ def _first_look(asked: str, truth: str) -> bool | _Suspect:
         return False
     new = tuple(substance(truth) - known - _NO_NEWS) if has_news else ()
     return _Suspect(truth, asked, has_news, new, shared, len(known))
+
+
+def _settles(asked: str, truth: str) -> bool:
+    """Whether it answers "Is it A or B?" or "Does it work?", which takes no new word."""
+    if not _CLOSED_QUESTION.match(asked) or "?" in truth or _is_retold(truth):
+        return False
+    return asked[:-1].lower() not in truth.lower() and key_terms(truth).isdisjoint(
+        GESTURES - key_terms(asked)
+    )
 
 
 def _without_signature(truth: str, known: Set[str]) -> str:
@@ -168,6 +191,8 @@ def _adds(suspect: _Suspect, wrapping: Set[str]) -> bool:
         is_plain_statement = shared > 1 and desk_talk < 2 and not is_retold
         if is_plain_statement and _answers(clause, suspect.asked, own, known):
             return True
+        if new & CAUSES and not is_retold and desk_talk < 2:
+            return True
         if not new or (not own and len(new) < desk_talk):
             continue
         if len(new) > (shared / 2 + 1 if is_retold else 0) and _names_a_cause(clause, suspect.asked):
@@ -175,6 +200,19 @@ def _adds(suspect: _Suspect, wrapping: Set[str]) -> bool:
         if not clause.isupper() and own & specifics(clause):
             return True
         if len(own) > (shared + 3 if is_retold else max(1, 0.75 * shared)):
+            return True
+    return False
+
+
+def _may_add(suspect: _Suspect, wrapping: Set[str], constant: Set[str]) -> bool:
+    """Whether a plain statement has a word of its own, or fills a frame with one that others have too."""
+    news = frozenset(suspect.new) - constant
+    known = key_terms(suspect.asked) if news else frozenset()
+    for clause, is_retold in _clauses(suspect.text) if news else ():
+        terms = key_terms(clause)
+        desk_talk = len(terms & DESK_TALK - known)
+        fills_frame = terms & news and len(terms & known) > 1 and not desk_talk
+        if not is_retold and (fills_frame or (terms & news - wrapping and desk_talk < 2)):
             return True
     return False
 

@@ -14,6 +14,7 @@ _KINDS = {
     "phone": "phone number",
     "key": "key or token",
     "password": "password",
+    "card": "card number",
     "link": "tracker or private link",
     "host": "private host",
     "masked": "your patterns",
@@ -26,8 +27,8 @@ class Masker:
     """Replaces private values with placeholders, and counts them.
 
     A placeholder ends in 20 bits of its value's hash. That keeps it the same in every import with no
-    table of values to guard, and is too little to read the value back from. A password gets no hash,
-    since a common one could be picked from a list.
+    table of values to guard, and is too little to read the value back from. A password or a card
+    number gets no hash, since there are few enough likely ones to try them all.
     """
 
     def __init__(self, patterns: Iterable[str] = (), enabled: bool = True) -> None:
@@ -70,7 +71,7 @@ class Masker:
         notes = []
         if self._enabled and not self._patterns and any("[masked-" in text for text in recorded):
             notes.append(
-                "This dataset was imported with mask patterns, and none was given now. Repeat "
+                "This dataset was imported with mask patterns that this machine does not have. Repeat "
                 "--mask-pattern, or keep them as mask_patterns in blindtest.toml."
             )
         if self._enabled and any("@" in case and Masker().mask(case) != case for case in ids):
@@ -91,8 +92,8 @@ class Masker:
 
     def _placeholder(self, kind: str, value: str) -> str:
         self.counts[kind] += 1
-        if kind == "password":
-            return "[password]"
+        if kind in ("password", "card"):
+            return f"[{kind}]"
         spelling = re.sub(r"\D", "", value)[-10:] if kind == "phone" else value.casefold()
         return f"[{kind}-{sha256(spelling.encode())[:5]}]"
 

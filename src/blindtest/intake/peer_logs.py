@@ -13,6 +13,8 @@ from blindtest.tables.objects import read_documents
 from blindtest.tables.reading import Source
 
 _INSPECT_ARCHIVE = re.compile(rb"_journal/|header\.json|samples/")
+_TELLING_KEYS = (('"eval"', '"task"'), ('"promptIdx"',), ('"results"', '"vars"'))
+"""A file with none of these sets is no log, and is not parsed twice."""
 _UNFINISHED = ("max_tokens", "model_length", "content_filter")
 _PROMPTFOO_ERROR = 2
 """Its `failureReason` for an error. A failed assertion is 1, and fills in `error` too."""
@@ -35,16 +37,16 @@ def read_peer_log(source: Source, id_column: str | None, select: str | None) -> 
         raise InputError(
             f"{name}: convert it to JSON first: `inspect log convert --to json --output-dir DIR`."
         )
-    if not source.is_json or not ('"promptIdx"' in text or ('"eval"' in text and '"plan"' in text)):
+    if not source.is_json or not any(all(map(text.__contains__, keys)) for keys in _TELLING_KEYS):
         return None
     documents = [document for _, document in read_documents(name, text)]
     first = documents[0]
-    if _at(first, "eval", "task") and _at(first, "plan") is not None:
+    if _at(first, "eval", "task") and (_at(first, "plan") is not None or _at(first, "samples")):
         if len(documents) > 1:
             raise InputError(f"{name}: this holds several of Inspect's logs. Submit them one at a time.")
         return _inspect(_table(name, "sample", _at(first, "samples")), id_column, select)
     results = _at(first, "results", "results") or _at(first, "results") or documents
-    if _at(results, 0, "promptIdx") is not None:
+    if _at(results, 0, "promptIdx") is not None or (_at(results, 0, "vars") and _at(results, 0, "provider")):
         return _promptfoo(_table(name, "result", results), id_column, select)
     return None
 

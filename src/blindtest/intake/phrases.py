@@ -63,6 +63,11 @@ _ASKS_FOR_DETAILS = re.compile(
     r"(?= (?:me|us|a|an|some|more|which|what|how|full)\b|[^\n]{0,300}\?|[\w ]{0,30} (?:logs?|details)\b)",
     re.I,
 )
+_LAPSE = re.compile(
+    r"\b(?:stale|obsolete)(?: \w++)? (?:version|branch|client|link|record|commit|patch|tests?|data)\b"
+    r"|(?:\bnot|\bnever|n't)(?: yet| been)? (?:committed|pushed|merged|released|shipped|attached|uploaded)\b",
+    re.I,
+)
 _CHINESE_THANKS = re.compile("好的|非常|感谢|谢谢|多谢|已解决|解决了")
 _SPECIFIC = re.compile(r"`[^`\n]{1,200}+`|\b(?:[A-Z][A-Z\d]++\b|[a-z]++[A-Z_]\w++|\w{2,}+\.[a-z_]{2,}+)")
 _SENTENCE_END = re.compile(r"(?<=[.!?] )|(?<=[\n。！？])")
@@ -106,7 +111,9 @@ def is_notice(text: str) -> bool:
 
 def is_gesture(text: str) -> bool:
     """Whether a text only approves, states a status or points elsewhere: "+1", "Done", "fixed by X-12"."""
-    return bool(key_terms(text) & GESTURES or _POINTER.search(text)) and not _beyond_desk_talk(text)
+    has_gesture = bool(key_terms(text) & GESTURES or _POINTER.search(text))
+    # "Stale branch" and "never pushed" are causes, though made of a status's words.
+    return has_gesture and not _beyond_desk_talk(text) and not _LAPSE.search(text)
 
 
 def is_finding(text: str) -> bool:

@@ -32,12 +32,19 @@ _TRACKER_PATH = re.compile(
     r"|slack\.com/(?:archives|services)/"
 )
 _PRIVATE_NAME = re.compile(r"\.(?:lan|local|localdomain|home\.arpa)$|(?:^|[.-])(?:internal|intranet|corp)\b")
+_WELL_KNOWN = re.compile(
+    r"(?:host|gateway)\.(?:docker|containers|minikube)\.internal|metadata\.google\.internal"
+    r"|(?:(?:kubernetes\.default\.)?svc\.)?cluster\.local|172\.16\.0\.0|192\.168\.0\.0"
+)
+"""The same on every network, and often the very answer."""
 _PACKAGE = re.compile(r"(?:com|org|net|io|javax?|jdk|sun|kotlinx?|scala|androidx?|self|this)\.")
 _DOMAIN = r"(?!\d+x\.|\d+\.\d)(?:[^\W_][\w-]{0,62}+\.){1,8}[^\W\d_]{2,24}+"
 _LINK_END = r"""(?:[^\s<>"'`|()\[\]{}]{0,2000}[\w/=])?"""
 
 
 def _is_private(host: str) -> bool:
+    if _WELL_KNOWN.fullmatch(host):
+        return False
     try:
         address = ipaddress.ip_address(host.strip("[]"))
     except ValueError:
@@ -57,7 +64,7 @@ def _is_hidden_link(match: re.Match[str]) -> bool:
 def _is_machine(match: re.Match[str]) -> bool:
     """As against a package or a setting, such as jdk.internal or threading.local."""
     name, before = match["value"], match.string[max(0, match.start() - 8) : match.start()]
-    if _PACKAGE.match(name) or before.endswith(("import ", "package ")):
+    if _PACKAGE.match(name) or _WELL_KNOWN.fullmatch(name) or before.endswith(("import ", "package ")):
         return False
     return name.count(".") > 1 or not name.replace(".", "").isalpha() or not name.endswith(".local")
 
@@ -118,6 +125,8 @@ _NO_SECRET = re.compile(
     r"|required|optional|empty|blank|missing|invalid|incorrect|wrong|expired|hidden|redacted|string|str",
     re.I,
 )
+_NAME = re.compile(r"(?:[a-z]++[-_.]){2,}+(?:v?\d{1,3}|[a-z]++\d?)|(?:[A-Z]++_){2,}+(?:\d{1,4}|[A-Z]++)")
+_DESCRIPTION = re.compile(r"(?:case|too|not|non|auto|hard|re|un|one|read|url)-[a-z]++|\d++-?char\w*+", re.I)
 _DIGIT_RUN = re.compile(r"\d+")
 _WORDS = re.compile(r"[a-z]{7}|(?:[A-Z][a-z]{3,6}){3}")
 
@@ -126,7 +135,8 @@ def _is_password(match: re.Match[str]) -> bool:
     """A plain word with more after it is likely prose, as in "password: authentication failed"."""
     value, ends_line = match["value"], match.string[match.end() : match.end() + 1] in "\n"
     is_assigned = match["sign"] == "=" or match["quote"] or (match["sign"] == ":" and ends_line)
-    return bool(is_assigned or not value.isalpha()) and not _NO_SECRET.fullmatch(value)
+    is_prose = value.isalpha() or _DESCRIPTION.fullmatch(value)
+    return bool(is_assigned or not is_prose) and not _NO_SECRET.fullmatch(value)
 
 
 def _is_filled_in(match: re.Match[str]) -> bool:
@@ -140,11 +150,18 @@ def _is_key(match: re.Match[str]) -> bool:
     return is_one_run or (any(map(str.isdigit, value)) and any(map(str.isalpha, value)))
 
 
+def _is_said(match: re.Match[str]) -> bool:
+    """The value stands within a sentence, and is not assigned."""
+    goes_on = match.string[match.end() : match.end() + 1] == " " or match["value"].isupper()
+    return goes_on and match["sign"] != "=" and not match["quote"]
+
+
 def _is_random(match: re.Match[str]) -> bool:
     """Both cases and scattered digits, with no words. So a commit's hash is not, nor a class's name."""
     value = match["value"]
     is_mixed = not (value.islower() or value.isupper()) and len(_DIGIT_RUN.findall(value)) > 2
-    return is_mixed and not _WORDS.search(value)
+    is_mangled = match.start() > 0 and match.string.startswith("_Z", match.start() - 1)  # A C++ name.
+    return is_mixed and not is_mangled and not _WORDS.search(value)
 
 
 _CREDENTIALS_IN_LINKS = (
@@ -174,7 +191,7 @@ _KEYS = (
         "key",
         ("bearer", "authorization"),
         re.compile(r"\b(?:bearer|authorization: (?:basic|token)) (?P<value>[\w.~+/=-]{11,}[\w=])", re.I),
-        lambda match: not match["value"].islower() or _is_key(match),
+        lambda match: not match["value"][1:].islower() or _is_key(match),
     ),
     Rule(
         "key",
@@ -184,21 +201,22 @@ _KEYS = (
             rf"{_ASSIGNED}(?P<value>[\w.~+/=%-]{{11,}}[\w=])",
             re.I,
         ),
-        _is_key,
+        # After a colon may come an error's code or a secret's name: "token: ERR_EXPIRED_401".
+        lambda match: _is_key(match) and not (_is_said(match) and _NAME.fullmatch(match["value"])),
     ),
     Rule(
         "key",
         ("key", "token", "secret", "auth", "credential", "signature", "sessionid"),
         # These names hold other things too, so the value must be longer, and all of one piece.
         re.compile(
-            r"(?:key|token|secret|auth|credentials?|signature|sessionid)[ \t:=\"'`]{1,5}+"
+            r"(?:key(?<!duplicate key)(?<!primary key)(?<!foreign key)(?<!cache key)"
+            r"|token|secret|auth|credentials?|signature|sessionid)[ \t:=\"'`]{1,5}+"
             r"(?P<value>[a-z0-9]{20,}+[\w+/=%-]*+)(?![.(]\w)",
             re.I,
         ),
         lambda match: len(_DIGIT_RUN.findall(match["value"])) > 1,
     ),
-    # A stack frame's mangled C++ name starts with _Z.
-    Rule("key", _DIGITS, re.compile(r"(?<![A-Za-z0-9])(?!(?<=_)Z)(?P<value>[A-Za-z0-9]{32,}+)"), _is_random),
+    Rule("key", _DIGITS, re.compile(r"(?P<value>[A-Za-z0-9]{32,}+)"), _is_random),
 )
 _PASSWORD = r"(?:passw(?:or)?d|passphrase|(?<![a-z])(?:pwd|pass(?=[:=] ?[a-z]{1,60}+[\d!@#$])))"
 _PASSWORDS = (
@@ -219,18 +237,21 @@ _PASSWORDS = (
         ("--password ", "<password>", "curl ", "mysql"),
         re.compile(
             r"(?:--password |<password>|curl [^\n]{0,200}?(?:-u|--user) [\w.@-]{1,80}+:"
-            r"|mysql(?:dump)? [^\n]{0,200}?(?<= )-p)(?P<value>[^\s\"'`<]{3,128}+)"
+            r"|mysql(?:dump)? [^\n]{0,200}?(?<= )-p(?!ort\b))(?P<value>[^\s\"'`<]{3,128}+)"
         ),
         _is_filled_in,
     ),
 )
 
 
+_OTHER_NUMBER = re.compile(r"\d{4}-\d\d-\d\d|\d\d?([./])\d\d?\1\d{4}$|\+?\d+\.\d+$|\d\d?\.\d\.\d")
+"""A date, a decimal or a version."""
+
+
 def _has_digits(fewest: int) -> Callable[[re.Match[str]], bool]:
     def is_phone(match: re.Match[str]) -> bool:
         value = match["value"]
-        is_date_or_decimal = re.match(r"\d{4}-\d\d-\d\d|\d\d?([./])\d\d?\1\d{4}$|\+?\d+\.\d+$", value)
-        return fewest <= sum(map(str.isdigit, value)) <= 15 and not is_date_or_decimal
+        return fewest <= sum(map(str.isdigit, value)) <= 15 and not _OTHER_NUMBER.match(value)
 
     return is_phone
 
@@ -266,5 +287,25 @@ _PHONES = (
     ),
 )
 
+_ID_CUE = re.compile(r"(?:\bid|_id|order|trace|tracking|serial|imei|offset)\W{1,4}$", re.I)
+
+
+def _is_card(match: re.Match[str]) -> bool:
+    """Its check digit is right, as one in ten other numbers' is too."""
+    digits = [int(digit) for digit in reversed(match["value"]) if digit.isdigit()]
+    checksum = sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])
+    return checksum % 10 == 0 and not _ID_CUE.search(match.string, max(0, match.start() - 12), match.start())
+
+
+_CARD = Rule(
+    "card",
+    _DIGITS,
+    re.compile(
+        r"(?P<value>[2-6](?<![\w./-].)(?:(?<=[4-6])\d{3}|(?<=2)[2-7]\d\d|(?<=3)[47]\d\d)"
+        r"(?P<gap>[ -]?)(?:\d{4}(?P=gap)\d{4}(?P=gap)\d{4}|(?<=3...)\d{11}|\d{6}[ -]\d{5}))(?![\w-]|\.\d)"
+    ),
+    _is_card,
+)
+
 # The order matters: the password in a link would otherwise pass for an e-mail address.
-RULES = (*_CREDENTIALS_IN_LINKS, *_PLACES, *_KEYS, *_PASSWORDS, *_PHONES)
+RULES = (*_CREDENTIALS_IN_LINKS, *_PLACES, *_KEYS, *_PASSWORDS, _CARD, *_PHONES)

@@ -2,9 +2,9 @@
 
 import re
 from bisect import bisect_right
-from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
-from datetime import datetime, time, timedelta
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from datetime import time, timedelta
 
 from blindtest.intake.echoes import find_echoes
 from blindtest.intake.entries import Entry
@@ -25,17 +25,18 @@ _STOCK_PHRASE_LENGTH = 600
 _BY_A_BOT = "closed by a bot or an automatic notice"
 
 SUPPLIED = "supplied by the user"
+SWEPT = "closed in a bulk sweep, with many others in the same minutes"
 
 
 def assess(entries: Sequence[Entry], task: Task) -> None:
     """Give each entry its quality and basis. What the user supplied wins."""
-    swept = _sweeps([entry.closed for entry in entries])
+    swept = _swept(entries, task)
     echoed = _echoed(entries) if task == "diagnosis" else set()
     for index, entry in enumerate(entries):
         if entry.quality and entry.answers:
             basis = SUPPLIED
         else:
-            entry.quality, basis = _found(entry, task, index in echoed, entry.closed in swept)
+            entry.quality, basis = _found(entry, task, index in echoed, index in swept)
         entry.basis = entry.basis or basis
         if entry.quality == "unavailable":
             entry.answers = ()
@@ -59,6 +60,16 @@ def few_strong(truths: Collection[Truth]) -> str | None:
     )
 
 
+def sweep_note(truths: Iterable[Truth]) -> str | None:
+    """The times of closing are read unasked, so what they decided is said."""
+    if not (count := sum(truth.basis == SWEPT for truth in truths)):
+        return None
+    return (
+        f"{count:,} truth(s) are weak only because many cases were closed in the same minutes. "
+        "If each was decided on its merits, say so in a column named with --quality."
+    )
+
+
 def _echoed(entries: Sequence[Entry]) -> set[int]:
     """The positions of the entries whose every answer is an echo."""
     owners = [index for index, entry in enumerate(entries) for _ in entry.answers]
@@ -76,7 +87,7 @@ def _found(entry: Entry, task: Task, is_echo: bool, is_swept: bool) -> tuple[Qua
     if entry.ticket and entry.ticket.has_merged_fix:
         return "strong", "backed by a merged fix"
     if is_swept:
-        return "weak", "closed in a bulk sweep, with many others in the same minutes"
+        return "weak", SWEPT
     if doubt := _unattended(entry):
         return "weak", doubt
     return "strong", _backing(entry, task)
@@ -122,20 +133,29 @@ def _backing(entry: Entry, task: Task) -> str:
     return "a status alone" if entry.is_from_tracker else "a label alone"
 
 
-def _sweeps(closings: Sequence[datetime | None]) -> set[datetime]:
-    """The moments at which far more cases were closed than this tracker's usual pace explains."""
-    moments = sorted(moment for moment in closings if moment and moment.time() != time.min)
-    # Days that were given one fixed hour, by a time zone or an export, have no time of day either.
-    if len({moment.time() for moment in moments}) == 1 and len(set(moments)) > 1:
+def _swept(entries: Sequence[Entry], task: Task) -> set[int]:
+    """The positions of the entries that were closed far faster than this tracker's usual pace explains."""
+    closings = {
+        at: one.closed for at, one in enumerate(entries) if one.closed and one.closed.time() != time.min
+    }
+    # One fixed hour, from a time zone or an export, is no time of day, unless all ended at once and alike.
+    is_fixed_hour = len({moment.time() for moment in closings.values()}) == 1
+    if not closings or (is_fixed_hour and len({(closings[at], entries[at].answers) for at in closings}) > 1):
         return set()
-    seconds = [moment.timestamp() for moment in moments]
-    span = max(seconds[-1] - seconds[0], 86_400) if seconds else 86_400
-    many = max(_SWEEP_CASES, 10 * len(seconds) * _SWEEP_SECONDS / span)
-    swept: set[datetime] = set()
+    span = max((max(closings.values()) - min(closings.values())).total_seconds(), 86_400)
+    many = max(_SWEEP_CASES, 10 * len(closings) * _SWEEP_SECONDS / span)
+    # A sweep gives all its cases one verdict, where a meeting gives each its own.
+    alike: defaultdict[tuple[str, ...], list[tuple[float, int]]] = defaultdict(list)
+    for at, moment in closings.items():
+        alike[entries[at].answers if task == "verdict" else ()].append((moment.timestamp(), at))
+    return {at for group in alike.values() for at in _bursts(sorted(group), many)}
+
+
+def _bursts(closings: Sequence[tuple[float, int]], many: float) -> Iterator[int]:
+    seconds = [second for second, _ in closings]
     covered = 0
     for first, start in enumerate(seconds):
         end = bisect_right(seconds, start + _SWEEP_SECONDS)
         if end - first >= many:
-            swept.update(moments[max(first, covered) : end])
+            yield from (at for _, at in closings[max(first, covered) : end])
             covered = end
-    return swept

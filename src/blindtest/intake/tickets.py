@@ -10,8 +10,9 @@ _KEY = re.compile(rf"(?<![A-Za-z0-9])({_PROJECT})-\d{{1,8}}+(?![A-Za-z0-9])")
 _BROWSED = re.compile(rf"/browse/({_PROJECT})-\d")
 _HASH = re.compile(r"#\d{1,8}+(?![\w-]|\.\d)")
 _NAMED = re.compile(
-    r"\b((?i:ticket|issue|pull request|merge request|bug)(?i: (?:no\.?|number|id))?:? (?=\d\d)|PR[ -]?|MR !?"
-    r"|(?i:case(?: no\.?| number| id)?:? )(?=\d{5})|(?:INC|RITM)(?=\d{7}))"
+    r"(?=[tipmbcTIPMBCR])\b(?!(?i:issue|bug): \d{1,3} \w)"  # "Issue: 502 Bad Gateway" describes one.
+    r"((?i:ticket|issue|pull request|merge request|bug)(?i: (?:no\.?|number|id))?:? (?=\d\d)"
+    r"|PR(?:[ -]|(?=\d\d))|MR !?|(?i:case(?: no\.?| number| id)?:? )(?=\d{5})|(?:INC|RITM)(?=\d{7}))"
     r"\d{1,10}+(?![\w%-]|[.,:/]\d| (?:times|days|hours|minutes|seconds)\b)"
 )
 _NAMED_HINTS = (
@@ -29,7 +30,7 @@ _TICKET_CUE = re.compile(
 )
 _CODES = re.compile(r"CVE|CWE|ORA|TNS|PLS|E|ERR\w*|\w+ERR(?:OR)?|SQL\w*|HTTP|UTF|SHA|AES|ISO|RFC|PEP|TLS|GPT")
 _COUNTED = re.compile(
-    r"(?:\b(?:error|errno|code|line|row|column|step|attempt|retry|try|thread|worker|frame|build|version|item"
+    r"(?:\b(?:error|errno|code|status|http|line|row|column|step|attempt|retry|try|thread|worker|frame|build|version|item"
     r"|option|node|task|stage|rank|gpu|cpu|core|argument|parameter|smp|order|invoice|rule|room)\W{0,2}"
     r"|(?:color|background|fill|stroke)\W{1,3}|[\w&#\"'=])$",
     re.I,

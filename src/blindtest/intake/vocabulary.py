@@ -72,3 +72,13 @@ COMPLAINTS = key_terms(
     """
 )
 """What any rewording of a complaint may bring in."""
+
+CAUSES = key_terms(
+    """
+    expired exhausted leak deadlock corrupt contention overflow overload mismatch conflict race drift skew
+    bloat throttle saturated revoked faulty defective typo starvation outdated deprecated unsupported
+    incompatible misconfigured malformed truncated regression disk memory cpu certificate dns cache index
+    quota permission firewall proxy lock driver firmware cable battery encoding timezone null
+    """
+)
+"""Faults and the parts that have them. No rewording brings one in, and no desk wraps a request in them."""

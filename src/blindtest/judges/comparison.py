@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from blindtest.judges.offline import answer_text
 from blindtest.judges.reading import ALTERNATIVE, Clause, additions, clauses, respell, sentences, terms
-from blindtest.judges.vocabulary import COMMON, FILLER, term
+from blindtest.judges.vocabulary import AFTERCARE, COMMON, FILLER, term
 from blindtest.records.runs import Item
 
 SHORT_TRUTH = 5
@@ -26,7 +26,7 @@ class Comparison:
         self.answer = clauses(sentences(respell("\n".join(own), f"{item.input}\n{truth}")))
         """Without the sentences that repeat the input."""
         self.given = terms(item.input)
-        self.known = self.given.union(FILLER, *map(terms, item.truth))
+        self.known = self.given.union(FILLER, AFTERCARE, *map(terms, item.truth))
         """The terms that are no news in an answer: the input's, and every acceptable truth's."""
         self.stated = asserted(self.truth)
         self.picked, self.passed_over = _choice(asked if item.quality == "strong" else [], self.truth)
@@ -37,7 +37,7 @@ class Comparison:
         ours = asserted(self.answer) if self.stated else _denied(self.answer)
         if MISSING in self.wanted and any(map(self._names_a_lack, self.answer)):
             ours |= {MISSING}
-        self.offered = ours - ((self.given | FILLER) - self.wanted)
+        self.offered = ours - ((self.given | FILLER | AFTERCARE) - self.wanted)
         self.found = self.wanted & self.offered
 
     def _wanted(self, item: Item, truth: str) -> frozenset[str]:

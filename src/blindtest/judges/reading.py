@@ -40,12 +40,16 @@ _DENIAL = re.compile(
     r"|not|wrong|false):"
 )
 _SPELLINGS = (
-    (re.compile(r"^[ \t]*+(?:[-*•]|\d{1,2}[.)])[ \t]++(?=\S)", re.MULTILINE), "- "),
+    # A list starts at 1, so "3. That is the default" starts with its answer.
+    (re.compile(r"^(?!\A(?:[02-9]|\d\d))[ \t]*+(?:[-*•]|\d{1,2}[.)])[ \t]++(?=\S)", re.MULTILINE), "- "),
     (re.compile(r"(\d)(?=(?:[kmgt]i?b|ms|min|[shkmgx])\b)"), r"\1 "),  # 512mb
     (re.compile(r"v(?<!\wv)(?=\d)"), ""),  # v3.11
     (re.compile(r"[-−](?<![^\s(=].)(?=\d)"), "minus"),  # -1 is not 1
     (re.compile(r"no-(?<!\wno-)"), "no"),  # no-cache negates nothing
 )
+_GERMAN = re.compile(r"\b(?:[Dd]ie [A-ZÄÖÜ]\w++ [a-zäöü]|(?:Der|Das|und|ist|nicht|wurde|weil) )")
+_FALSE_FRIENDS = re.compile(r"\b(?:die|den|war|waren)\b", re.IGNORECASE)
+"""Function words in German, and key terms in English."""
 _SLASHED = re.compile(r"(?<![\w/.~-])[a-z]++(?:/[a-z]++)++(?![\w/-]|\.\w)")
 _LETTERS = re.compile(r"([a-z]++)")
 _CLOSING_NOTICE = frozenset(
@@ -143,6 +147,8 @@ def _as_list(slashed: re.Match[str]) -> str:
 
 
 def _prepare(text: str) -> str:
+    if _GERMAN.search(text):
+        text = _FALSE_FRIENDS.sub("der", text)
     text = text.lower().replace("’", "'")
     for pattern, replacement in _SPELLINGS:
         text = pattern.sub(replacement, text)

@@ -8,7 +8,7 @@ import re
 from blindtest.judges.comparison import Comparison, weight
 from blindtest.judges.objections import objections
 from blindtest.judges.offline import ADDS_NOTHING, NO_ANSWER, OfflineJudge, answer_text
-from blindtest.judges.vocabulary import COMMON, NEGATIONS
+from blindtest.judges.vocabulary import COMMON, FAULTS, NEGATIONS
 from blindtest.records.runs import WEIGHTS, Item, Ruling
 from blindtest.runtime.work import Work
 from blindtest.text import normalise, words
@@ -101,7 +101,9 @@ def _by_terms(seen: Comparison) -> Ruling:
     recall, precision, shared = seen.recall, seen.precision, weight(seen.found)
     evidence = shared + weight(seen.anchored)
     if seen.single_fact:
-        correct = recall > 0.6 or (recall >= 0.5 and precision == 1)
+        # "Clock skew" is the heart of "Clock skew between the auth server and the API".
+        heart = shared >= (3 if FAULTS.isdisjoint(seen.found) else 2) and precision >= 0.75
+        correct = recall > 0.6 or (recall >= 0.5 and precision == 1) or heart
         partial = recall >= 0.5 or precision >= 0.5 or (evidence >= 2 and recall >= 0.25)
     else:
         # Nobody repeats most of a paragraph: a brief answer must be mostly borne out, a full one in part.

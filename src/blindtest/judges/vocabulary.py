@@ -95,6 +95,14 @@ FILLER = _terms(
 )
 """Words about an answer, which any answer to any case might hold."""
 
+AFTERCARE = _terms(
+    """
+    monitor alert verify validate retest afterwards next step apply staging production rollout roll document
+    runbook recur recurrence prevent future contact escalate recommend suggest consider hope evidence symptom
+    """
+)
+"""What advice after any diagnosis is made of. In an answer it names no other cause."""
+
 COMMON = _terms(
     """
     add allow application approach available bad behavior behaviour bug call change check close code come

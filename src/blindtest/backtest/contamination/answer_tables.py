@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 
 from blindtest.backtest.contamination.folding import fold, squash
 from blindtest.records.cases import Case
@@ -13,6 +13,8 @@ REACH = 8
 """How many cells from its id an answer may stand."""
 SURPRISE = 8
 """Bits by which a table must beat chance, since a training file may number its own rows alike."""
+PROSE = 3
+"""Words from which a cell is a text, and no label or name."""
 
 _CUT = re.compile("[:=|]")
 _OPAQUE_ID = re.compile(rb"[0-9a-f]{16}")
@@ -37,11 +39,33 @@ def tabled(
         if not answers:
             answers = {truth.case: _first_cells(truth) for truth in truths}
             shares.update(cell for own in answers.values() for cell in own)
+        if {b"1", b"2", b"3"} <= set(cells):
+            others = _other_rows(content, mentions, cases, {cell for cell, n in shares.items() if n > 1})
+            mentions = [mention for mention in mentions if mention[0] not in others]
         mentioned = len({case for _, case in mentions if answers.get(case)})
         for column in _columns(cells, mentions, answers):
             bits = sum(_bits(cell, shares[cell], len(answers)) for cell in column.values())
             if 2 * len(column) >= mentioned and bits - _choices(mentioned, len(column)) >= SURPRISE:
                 yield from ((name, case) for case in column)
+
+
+def _other_rows(
+    folded: bytes, mentions: list[tuple[int, str]], cases: Sequence[Case], labels: Set[bytes]
+) -> set[int]:
+    """The row numbers that lead to a label by way of a text that is not their case's.
+
+    A training file and a panel that are both sorted by label agree row for row.
+    """
+    spaced = [cell for cell in folded.split(b"\n") if cell.strip()]
+    inputs = {case.id: case.input for case in cases}
+
+    def has_own_text(at: int, case: str) -> bool:
+        row = _cells(b"\n".join(spaced[at : at + REACH + 1]))
+        label = next((place for place in range(1, len(row)) if row[place] in labels), 0)
+        texts = (row[place] for place in range(1, label) if len(spaced[at + place].split()) >= PROSE)
+        return any(text not in squash(inputs[case]) for text in texts)
+
+    return {at for at, case in mentions if case.isdigit() and has_own_text(at, case)}
 
 
 def _columns(
