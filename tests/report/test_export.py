@@ -50,12 +50,20 @@ def test_holdout_text_is_left_out_unless_it_is_asked_for(desk, format):
     assert after == looks | {"keen": looks["keen"] + 1}
 
 
-def test_a_holdout_id_that_is_the_question_itself_is_withheld_too(project):
-    rows = [row | {"id": row["text"], "split": ("dev", "holdout")[n]} for n, row in enumerate(tickets(2))]
-    project.import_tickets(rows, "--split", "split")
-    project.submit("one", {row["id"]: "login" for row in rows})
-    exported = project.run("export").stdout
-    assert rows[0]["id"] in exported and rows[1]["id"] not in exported
+@pytest.mark.parametrize("question", ["Why is my parcel so late", "我的包裹为什么还没有送到"])
+def test_a_holdout_id_family_or_tag_that_repeats_the_question_is_withheld_too(project, question):
+    rows = [
+        {"id": text, "text": f"{text}\nFrom Acme Ltd", "team": "yes", "split": split}
+        | {"topic": text, "customer": "Acme Ltd", "urgent": "yes"}
+        for text, split in (("Where is my invoice for May", "dev"), (question, "holdout"))
+    ]
+    tags = ("--tag", "topic", "--tag", "customer", "--tag", "urgent")
+    project.import_tickets(rows, "--split", "split", "--family", "topic", *tags)
+    project.submit("one", {row["id"]: "no" for row in rows})
+    exported = project.run("export", "--format", "jsonl").stdout
+    by_split = {row["split"]: row for row in lines(exported)}
+    assert question not in exported and by_split["dev"]["family"] == rows[0]["id"]
+    assert by_split["holdout"]["tags"] == ["customer=Acme Ltd", "urgent=yes"]
 
 
 def test_a_cell_that_starts_like_a_formula_stays_text(project):
@@ -77,6 +85,18 @@ def test_a_files_name_chooses_the_format(desk):
     desk.run("export", "lazy", "--output", "../new/rows.csv")
     assert {row["run"] for row in lines((desk.root / "../new/rows.jsonl").read_text())} == {LAZY}
     assert (desk.root / "../new/rows.csv").read_bytes().startswith(b"run,strategy,case,")
+
+
+def test_a_name_that_promises_another_format_is_refused(desk):
+    assert "would not open as .xlsx" in desk.refuses("export", "-o", "rows.xlsx")
+    assert "ends in .jsonl" in desk.refuses("export", "--format", "jsonl", "-o", "rows.csv")
+
+
+@pytest.mark.parametrize(("name", "start"), [("rows", "run,"), ("rows.json", "{")])
+def test_an_export_under_any_other_name_can_be_written_again(desk, name, start):
+    for _ in range(2):
+        desk.run("export", "lazy", "-o", name)
+    assert (desk.root / name).read_text().startswith(start)
 
 
 def test_a_csv_file_with_accents_tells_excel_that_it_is_utf8(routing):

@@ -24,6 +24,7 @@ from blindtest.studies.disclosure import disclose, withheld
 Format = Literal["csv", "jsonl"]
 
 _SUFFIXES: dict[Format, tuple[str, ...]] = {"csv": (".csv",), "jsonl": (".jsonl", ".ndjson")}
+_OPENINGS: dict[Format, bytes] = {"csv": b"run,strategy,case,", "jsonl": b'{"run":"'}
 _FORMULA = re.compile(r"[\t\r\n]|[\s\x00-\x1f\ufeff]*+[-=+@－＝＋＠]")
 """Spreadsheets skip leading blanks, and some read the full-width signs too."""
 
@@ -46,8 +47,8 @@ def write_export(
     store: Store, runs: Sequence[str], path: Path, format: Format | None = None, *, holdout: bool = False
 ) -> Path:
     """The same, into a file. The format is by default the one that the file's name says."""
-    format = format or ("jsonl" if path.suffix.lower() in _SUFFIXES["jsonl"] else "csv")
-    target = prepare(store, path, _SUFFIXES[format])
+    format = format or ("jsonl" if path.suffix.lower() in (".json", *_SUFFIXES["jsonl"]) else "csv")
+    target = prepare(store, path, _SUFFIXES[format], _OPENINGS[format])
     text = export(store, runs, format, holdout=holdout)
     atomic.write_one(target, encoded(text) if format == "csv" else text.encode())
     return target

@@ -10,6 +10,10 @@ from blindtest.records.base import opaque_id
 from blindtest.scoring.evidence import Evidence
 from blindtest.scoring.words import count
 from blindtest.studies.looks import record_look
+from blindtest.text import words
+
+_SENTENCE = 5
+"""In words."""
 
 
 def disclose(store: Store, runs: Iterable[Evidence]) -> None:
@@ -27,10 +31,32 @@ def disclose(store: Store, runs: Iterable[Evidence]) -> None:
 
 
 def withheld(row: CaseResult) -> CaseResult:
-    """A holdout row without its text, or a dev row as it is. An id that is the input's text goes too."""
+    """A holdout row without its text, or a dev row as it is.
+
+    One column may have been imported twice, so an id, a family or a tag that repeats the text goes too.
+    """
     if row.split != "holdout":
         return row
+    return replace(
+        row,
+        case=opaque_id(row.case) if _names_by_text(row) else row.case,
+        family=opaque_id(row.family) if row.family and _repeats(row.family, row) else row.family,
+        tags=tuple(tag for tag in row.tags if not _repeats(tag.partition("=")[2] or tag, row)),
+        input="",
+        truth=(),
+        answer="",
+        justification=None,
+        chain=(),
+        reason="",
+    )
+
+
+def _names_by_text(row: CaseResult) -> bool:
     # One word, such as a ticket's number, may well stand in the input without giving any of it away.
-    is_text = row.case == row.input or (" " in row.case and row.case in row.input)
-    case = opaque_id(row.case) if is_text else row.case
-    return replace(row, case=case, input="", truth=(), answer="", justification=None, chain=(), reason="")
+    return _repeats(row.case, row) or (" " in row.case and row.case in row.input)
+
+
+def _repeats(name: str, row: CaseResult) -> bool:
+    """A short name, such as a customer's or a component's, meets the text by chance, and must stay."""
+    quoted = any(name in text for text in (row.input, *row.truth))
+    return name == row.input or (quoted and len(words(name)) >= _SENTENCE)
