@@ -1,13 +1,15 @@
 """The report in a real browser. Every visit ends with a clean console and no request but the file's own."""
 
+import math
 from contextlib import ExitStack
+from itertools import combinations
 from urllib.parse import quote
 
 import pytest
 from playwright.sync_api import expect
 
 from support.browser import chromium, visit
-from support.project import Project
+from support.project import Project, tickets
 from support.reports import KEEN
 
 MARKUP = "</script><script>document.title='ran'</script><!-- <img src=x onerror=alert(1)> | {{ 7*7 }} &amp;"
@@ -34,10 +36,19 @@ def odd_ledger(folder):
     return project
 
 
+def crowded_ledger(folder):
+    project = Project.start(folder)
+    project.import_tickets(tickets(3))
+    for n, cost in enumerate((1, 1, 1, 1, 1.01, 5)):
+        project.submit(f"same-{n}", {row["id"]: {"answer": "login", "cost": cost} for row in tickets(3)})
+    return project
+
+
 @pytest.fixture(scope="module")
 def reports(tmp_path_factory, _demo, _desk):
     folder = tmp_path_factory.mktemp("reports")
     ledgers = {"desk": _desk, "odd": odd_ledger(folder / "odd"), "demo": _demo}
+    ledgers["crowd"] = crowded_ledger(folder / "crowd")
     for name, project in ledgers.items():
         project.run("report", folder / f"{name}.html")
     _desk.run("report", folder / "summary.html", "--summary")
@@ -90,6 +101,13 @@ def test_an_interval_is_drawn_where_its_figures_say(open_report):
     track, bar = row.locator(".track").bounding_box(), row.locator(".range").bounding_box()
     assert 100 * (bar["x"] - track["x"]) / track["width"] == pytest.approx(low, abs=0.6)
     assert 100 * bar["width"] / track["width"] == pytest.approx(high - low, abs=0.6)
+
+
+def test_strategies_of_equal_score_and_cost_keep_their_numbers_apart(open_report):
+    points = open_report("crowd", "view=charts", width=390).locator(".field .point")
+    expect(points).to_have_count(6)
+    places = [(box["x"], box["y"]) for box in (point.bounding_box() for point in points.all())]
+    assert min(math.dist(*pair) for pair in combinations(places, 2)) >= points.first.bounding_box()["width"]
 
 
 def test_filters_narrow_the_matrix_and_survive_a_reload(open_report):

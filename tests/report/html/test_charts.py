@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
@@ -34,6 +35,19 @@ def test_any_costs_lie_on_their_axis_in_order(costs):
     places = [point.x for point in chart.points]
     assert places == sorted(places) and places[0] >= -1e-9 and places[-1] <= 1 + 1e-9
     assert len({tick.label for tick in chart.ticks}) == len(chart.ticks) <= 7
+
+
+@given(st.floats(0, 1), st.floats(0, 1))
+def test_any_interval_lies_on_the_upright_axis(one, other):
+    low, high = sorted((round(one, 6), round(other, 6)))
+    rows = [
+        replace(row, raw_accuracy=low, raw_interval=(low, high), efficiency=replace(row.efficiency, cost=n))
+        for n, row in enumerate(RANKED)
+    ]
+    chart = trade_offs(GROUP, rows)[0]
+    first, last = (int(chart.levels[end].label.rstrip("%")) for end in (0, -1))
+    assert 0 <= first <= 100 * low + 1e-9 and 100 * high - 1e-9 <= last <= 100 and len(chart.levels) <= 7
+    assert first + chart.points[0].y * (last - first) == pytest.approx(100 * low)
 
 
 def test_a_large_confusion_matrix_keeps_its_worst_mistake_and_every_case_of_a_row():

@@ -7,6 +7,7 @@ from blindtest.ledger.store import open_store
 from blindtest.records.checks import Calibration
 from blindtest.records.parity import Misses
 
+from support.project import tickets
 from support.reports import KEEN, LAZY
 
 
@@ -104,6 +105,18 @@ def test_a_prompt_that_learned_from_the_holdout_is_holdout_text(desk):
     assert "Mind the sealed question." in report(desk, "--holdout")
 
 
+def test_a_prompt_that_holds_a_holdout_case_is_holdout_text(project):
+    secret = "The courier left my blue parcel with a neighbour who has since moved to Lisbon"
+    rows = [row | {"split": "dev"} for row in tickets(3)]
+    rows.append({"id": "H", "text": secret, "team": "shipping", "split": "holdout"})
+    project.import_tickets(rows, "--split", "split")
+    for id, prompt, flags in (("first", "Route it.", ()), ("second", secret, ("--forked-from", "first"))):
+        project.run("new", "strategy", id, "--engine", "external", *flags)
+        project.write(f"strategies/{id}/prompt.md", prompt)
+        project.submit(id, {row["id"]: "login" for row in rows})
+    assert "Lisbon" not in report(project) and "may quote holdout cases" in words(project)
+
+
 def test_an_erased_case_leaves_no_text_in_the_report(desk):
     assert "number7x" in report(desk)
     desk.run("erase", "desk", "case-7", "--reason", "asked to")
@@ -122,8 +135,12 @@ def test_retrieval_shows_the_newest_misses_or_how_to_get_them(project):
     project.run("import", golden, "--dataset", "docs", "--task", "retrieval", "--corpus", f"docs={corpus}")
     project.submit("one", {"q": ["backup.md"]}, panel="docs")
     assert "blindtest misses RUN" in words(project) and "Ranking metrics" in words(project)
+    project.run("new", "judge", "graded", "--engine", "ranking")
+    project.write("judges/graded/judge.json", '{"engine": "ranking", "settings": {"metric": "ndcg"}}')
     add_event(project, Misses(project.rows()["one"]["run"], 10, 200, hit=7, buried=2, unreachable=1))
     assert "10 served, 200 searched 7 hit 2 buried 1 unreachable" in words(project)
+    project.run("regrade", "--panel", "docs", "--judge", "graded")
+    assert "100.0% (mean ndcg@10)" in words(project)
 
 
 def test_a_ledger_with_nothing_ranked_still_gets_a_report(project, desk):
@@ -133,8 +150,16 @@ def test_a_ledger_with_nothing_ranked_still_gets_a_report(project, desk):
     assert "Every run here was retracted" in words(desk)
 
 
+def test_a_report_goes_to_a_new_folder_and_needs_no_ending(project):
+    for _ in range(2):
+        project.run("report", "../new/folder/page")
+    assert "No runs yet." in (project.root / "../new/folder/page").read_text(encoding="utf-8")
+
+
 def test_a_report_replaces_nothing_but_a_page(desk):
     assert "not replaced" in desk.refuses("report", "blindtest.toml", "--holdout")
     assert "ledger's own files" in desk.refuses("report", "strategies/keen/report.html")
     assert "not an ordinary file" in desk.refuses("report", ".")
+    assert "not an ordinary file" in desk.refuses("report", "-")
+    assert "would not open as .pdf" in desk.refuses("report", "report.pdf")
     assert "Choose one" in desk.refuses("report", "--summary", "--holdout")

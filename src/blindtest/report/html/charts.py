@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from itertools import count, takewhile
+from itertools import count, product, takewhile
 from typing import Literal, NamedTuple
 
 from blindtest.records.scores import CostBasis, Group, Row
@@ -14,6 +14,9 @@ from blindtest.stats.ranks import victories
 _MOST_DUELLISTS = 30
 _WIDEST_LINEAR = 30
 """Costs that differ by more than this factor go on a logarithmic axis, or the cheap ones would pile up."""
+_BADGE = (0.08, 0.065)
+"""The room that a point's number takes, as shares of the width and height of the field on a phone."""
+_STEPS_ASIDE = sorted(product(range(-6, 7), repeat=2), key=lambda step: (math.hypot(*step), abs(step[1])))
 
 _AXES: dict[CostBasis, tuple[str, str]] = {
     "cost": ("Cost of the whole panel", ""),
@@ -40,14 +43,23 @@ class Tick(NamedTuple):
 class Point(NamedTuple):
     row: Row
     x: float
+    y: float
+    interval: tuple[float, float]
+    badge: tuple[float, float]
+    """Where its number stands: on the point, unless a better row's number is in the way."""
     label: str
     marked: bool
+
+    @property
+    def aside(self) -> bool:
+        return self.badge != (self.x, self.y)
 
 
 class TradeOff(NamedTuple):
     measure: str
     axis: str
     ticks: list[Tick]
+    levels: list[Tick]
     points: list[Point]
 
 
@@ -80,11 +92,41 @@ def _trade_off(ranked: Sequence[Row], basis: CostBasis, judged: bool) -> TradeOf
     if len({cost for _, cost in costs}) < 2:
         return None
     (name, unit), axis = _AXES[basis], _Axis([cost for _, cost in costs])
-    points = [
-        Point(r, axis.place(cost), _amount(cost) + unit, judged and r.best_trade_off) for r, cost in costs
-    ]
+    percents = _percents([row for row, _ in costs])
+
+    def height(rate: float) -> float:
+        return (100 * rate - percents[0]) / (percents[-1] - percents[0])
+
+    points: list[Point] = []
+    for row, cost in costs:
+        x, y, (low, high) = axis.place(cost), height(row.raw_accuracy), map(height, row.raw_interval)
+        badge = _free_place(x, y, [point.badge for point in points])
+        points.append(
+            Point(row, x, y, (low, high), badge, _amount(cost) + unit, judged and row.best_trade_off)
+        )
     ticks = [Tick(axis.place(value), _amount(value) + unit) for value in axis.ticks]
-    return TradeOff(BASES[basis], f"{name} (log scale)" if axis.log else name, ticks, points)
+    levels = [Tick(height(percent / 100), f"{percent}%") for percent in percents]
+    return TradeOff(BASES[basis], f"{name} (log scale)" if axis.log else name, ticks, levels, points)
+
+
+def _percents(rows: Sequence[Row]) -> range:
+    """A few round percentages that span the rows' intervals, so that close scores still stand apart."""
+    low = 100 * min(row.raw_interval[0] for row in rows)
+    high = 100 * max(row.raw_interval[1] for row in rows)
+    step = next(step for step in (1, 2, 5, 10, 20) if 5 * step >= high - low)
+    first = min(step * math.floor(low / step), 100 - step)
+    return range(first, max(step * math.ceil(high / step), first + step) + 1, step)
+
+
+def _free_place(x: float, y: float, taken: Sequence[tuple[float, float]]) -> tuple[float, float]:
+    """The nearest place in the field where a number covers no other, or else the point's own."""
+    width, height = _BADGE
+    for right, up in _STEPS_ASIDE:
+        a, b = x + right * width / 2, y + up * height / 2
+        inside = (0 <= a <= 1 and 0 <= b <= 1) or not (right or up)
+        if inside and all(math.hypot((a - c) / width, (b - d) / height) >= 1 for c, d in taken):
+            return a, b
+    return x, y
 
 
 class _Axis:

@@ -1,7 +1,9 @@
 """Where a strategy came from, and what each fork changed."""
 
 import difflib
+from collections.abc import Collection, Iterable
 from itertools import islice, zip_longest
+from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
 
 from blindtest.backtest.evidence import Archive
@@ -10,6 +12,7 @@ from blindtest.ledger.folders import lineage, read_manifest
 from blindtest.ledger.store import Store
 from blindtest.records.decisions import Amendment
 from blindtest.records.manifests import StrategyManifest
+from blindtest.scoring.evidence import Evidence
 
 _COMPARED = ("prompt.md", "strategy.json")
 """Other files are only named: knowledge is long, and may hold the text of any case."""
@@ -36,21 +39,27 @@ class Ancestor(NamedTuple):
     withheld: bool = False
 
 
-def ancestry(archive: Archive, strategy: str, *, summary: bool, holdout: bool) -> list[Ancestor]:
-    """The strategy, then the one it was forked from, and so on."""
-    store = archive.store
+def ancestry(store: Store, strategy: str, guarded: Collection[str]) -> list[Ancestor]:
+    """The strategy, then the one it was forked from, and so on. Of a `guarded` line, no change is shown."""
     ids = lineage(store, strategy)
-    withheld = summary or (not holdout and _learned_from_holdout(archive, ids))
+    withheld = any(id in guarded for id in ids)
     return [_ancestor(store, id, parent, withheld) for id, parent in zip_longest(ids, ids[1:])]
 
 
-def _learned_from_holdout(archive: Archive, ids: list[str]) -> bool:
-    return any(
-        archive.dataset(event.dataset).case(case).split == "holdout"
-        for event in archive.store.live(Amendment).values()
-        if event.strategy in ids
-        for case in event.cases
-    )
+def quoting_holdout(archive: Archive, runs: Iterable[Evidence]) -> set[str]:
+    """The strategies whose prompt was amended for a holdout case, or was found to hold one's text."""
+    sources = [(e.strategy, e.dataset, e.cases) for e in archive.store.live(Amendment).values()]
+    sources += [
+        (run.attempt.strategy, run.dataset.id, finding.cases)
+        for run in runs
+        for finding in run.run.contamination
+        if PurePosixPath(finding.file).name in _COMPARED
+    ]
+    return {
+        strategy
+        for strategy, dataset, cases in sources
+        if any(archive.dataset(dataset).case(case).split == "holdout" for case in cases)
+    }
 
 
 def _ancestor(store: Store, id: str, parent: str | None, withheld: bool) -> Ancestor:

@@ -17,6 +17,7 @@ from blindtest.ledger.store import Store
 from blindtest.records.runs import GRADES
 from blindtest.report.destination import prepare
 from blindtest.report.html.cases import case_data
+from blindtest.report.html.lineage import quoting_holdout
 from blindtest.report.html.sections import Audience, Section, prominence
 from blindtest.scoring import words
 from blindtest.scoring.notes import BEST_TRADE_OFF
@@ -36,12 +37,13 @@ def write_report(
     """Write the report and return its path. `summary` leaves out all case text; `holdout` is a look."""
     if summary and holdout:
         raise InputError("--summary leaves out all case text, and --holdout adds more. Choose one.")
-    target = prepare(store, path or store.root / DEFAULT_NAME, (".html", ".htm"))
+    target = prepare(store, path or store.root / DEFAULT_NAME, (".html", ".htm"), b"<!doctype html>")
     archive = Archive(store)
     runs = {id: archive.evidence(id) for id in run_ids(store)}
     if holdout:
         disclose(store, runs.values())
-    audience = Audience(summary, holdout)
+    guarded = set() if holdout else quoting_holdout(archive, runs.values())
+    audience = Audience(summary, holdout, {r.attempt.strategy for r in runs.values()} if summary else guarded)
     scored = recall(store, list(runs))
     board = standings(store, scored)
     sections = [Section(archive, group, runs, audience) for group in sorted(board.groups, key=prominence)]

@@ -1,6 +1,6 @@
 """What the page shows of each group, for the readers that it is meant for."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -26,6 +26,8 @@ class Audience(NamedTuple):
     """They may read no case text."""
     holdout: bool
     """They may read the holdout's too."""
+    guarded: Collection[str]
+    """The strategies whose prompts may quote what they may not read."""
 
     def may_read(self, result: CaseResult) -> bool:
         return not self.summary and (self.holdout or result.split == "dev")
@@ -56,6 +58,12 @@ class Section:
     @property
     def has_holdout(self) -> bool:
         return any(case.split == "holdout" for case in self.runs[0][1].cases)
+
+    @property
+    def main_metric(self) -> str | None:
+        """What raw accuracy is the mean of, under the built-in ranking judge."""
+        judge = self.runs[0][1].judge
+        return "{metric}@{k}".format_map(judge.settings) if judge.engine == "ranking" else None
 
     @cached_property
     def results(self) -> list[list[CaseResult]]:
@@ -94,8 +102,7 @@ class Section:
         return [(row, newest[row.run]) for row in self.ranked if row.run in newest]
 
     def ancestry(self, row: Row) -> list[lineage.Ancestor]:
-        summary, holdout = self.audience
-        return lineage.ancestry(self.archive, row.strategy, summary=summary, holdout=holdout)
+        return lineage.ancestry(self.archive.store, row.strategy, self.audience.guarded)
 
     @property
     def _verdicts(self) -> list[tuple[Row, list[CaseResult]]]:

@@ -71,7 +71,8 @@ def _control(group: Group, ranked: Sequence[Row]) -> Check:
             "Control", False, "None", "There is no baseline without skill to hold these scores against."
         )
     ahead = sum(bool(row.beats_control) for row in ranked)
-    answer = "Clearly beaten" if ahead == len(ranked) else f"Beaten by {ahead} of {len(ranked)}"
+    some = f"Beaten by {ahead} of {len(ranked)}"
+    answer = {0: "Not clearly beaten", len(ranked): "Clearly beaten"}.get(ahead, some)
     if warnings := " ".join(control_warnings(ranked, control)):
         return Check("Control", False, answer, warnings)
     grounds = f"A baseline that takes no skill ({control.name}) scores {percent(control.raw_accuracy)}."

@@ -2,6 +2,7 @@
 
 const PAGE_SIZE = 50;
 const PREVIEW_LENGTH = 240;
+const ID_LENGTH = 100;
 const MOST_LEVEL_HEADINGS = 6;
 const ARROWS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
@@ -45,10 +46,9 @@ function drawMatrix(key, wanted) {
   const pages = Math.max(1, Math.ceil(cases.length / PAGE_SIZE));
   const page = (shown.page = Math.min(Math.max(wanted, 1), pages));
   const rows = cases.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE).map((index) => caseRow(key, index));
-  const names = group.runs.map((run) => run.name + (run.rank ? "" : " (retracted)"));
-  const headings = ["Case", ...names].map((name) => element("th", { scope: "col" }, element("span", {}, name)));
+  const headings = [element("th", { scope: "col" }, "Case"), ...group.runs.map(runHeading)];
   const matrix = byId("matrix");
-  matrix.classList.toggle("many", names.length > MOST_LEVEL_HEADINGS);
+  matrix.classList.toggle("many", group.runs.length > MOST_LEVEL_HEADINGS);
   matrix.tHead.replaceChildren(element("tr", {}, ...headings));
   matrix.tBodies[0].replaceChildren(...rows);
   matrix.querySelector("td a")?.setAttribute("tabindex", 0);
@@ -60,6 +60,12 @@ function drawMatrix(key, wanted) {
   byId("later").disabled = page === pages;
 }
 
+/** A long name is cut short, so the rank tells the columns apart. */
+function runHeading(run) {
+  const name = run.name + (run.rank ? "" : " (retracted)");
+  return element("th", { scope: "col", title: name }, element("span", {}, name), element("b", {}, `${run.rank ?? "–"}`));
+}
+
 function caseRow(key, index) {
   const { group } = shown;
   const field = (name) => read(group, name, index);
@@ -67,7 +73,7 @@ function caseRow(key, index) {
   const heading = element(
     "a",
     { href: link(""), tabindex: -1 },
-    element("bdi", {}, field("case").slice(0, PREVIEW_LENGTH)),
+    element("bdi", {}, field("case").slice(0, ID_LENGTH)),
     mark(field("absent")),
     mark(field("quality") !== "strong" && `${field("quality")} truth`),
     element("small", { dir: "auto" }, field("input")?.slice(0, PREVIEW_LENGTH)),
