@@ -118,6 +118,20 @@ def test_overlapping_splits_promote_nothing(project, columns, flags):
     assert spam["status"] == "review-only" and spam["reason"].startswith("The splits overlap")
 
 
+def test_a_part_of_the_holdout_promotes_nothing_but_later_imports_take_nothing_back(project):
+    cases = [*DEV, *GOOD, *right(20, split="holdout")]
+    record(project, cases)
+    project.run("panel", "part", "--dataset", "mail", "--split", "holdout", "--size", 42)
+    submit(project, "gate", cases, "part")
+    spam = rules(project.json(*TUNE, "--holdout", "gate__part"))["spam"]
+    assert spam["reason"] == "The panel leaves out 3 holdout cases, and every one needs an answer."
+    later = [{"id": "N1", "text": "A new one", "team": "ham", "side": "holdout"}]
+    project.import_tickets(later, "--split", "side", "--append", dataset="mail")
+    result = project.json(*PROVE)
+    assert rules(result)["spam"]["status"] == "act"
+    assert "Other imports brought 1 holdout case that this run has not answered." in result["warnings"]
+
+
 def test_a_strategy_that_holds_the_holdouts_answers_is_not_promoted(project):
     record(project, DEV + GOOD, panels=["mail-dev"])
     rows = [f"Message number {n},{case.truth}\n" for n, case in enumerate(GOOD, len(DEV))]
@@ -127,6 +141,23 @@ def test_a_strategy_that_holds_the_holdouts_answers_is_not_promoted(project):
         submit(project, "learned", DEV + GOOD, f"mail-{split}")
     spam = rules(project.json("tune", "learned__mail-dev", "--holdout", "learned__mail-holdout"))["spam"]
     assert spam["status"] == "review-only" and "not met before" in spam["reason"]
+
+
+def test_a_chance_repeat_of_a_dev_text_cannot_carry_a_rule(project):
+    twins = [*right(1, text="Win a prize"), *right(1, split="holdout", text="win a  prize")]
+    record(project, [*DEV, *twins, *right(15, split="holdout"), *right(100, "ham", split="holdout")])
+    found = rules(project.json(*PROVE))
+    assert found["(pooled)"]["status"] == "act"
+    assert found["spam"]["reason"].startswith("15 right of 15 holdout answers that it has not met before")
+
+
+def test_a_submission_that_the_judge_has_not_finished_is_incomplete(project):
+    record(project, DEV + GOOD, panels=["mail-dev"])
+    project.run("new", "judge", "down", "--engine", "command", "--set", 'command=["false"]')
+    answers = {f"C{n}": case.answer for n, case in enumerate(GOOD, len(DEV))}
+    project.submit("gate", answers, "--judge", "down", panel="mail-holdout", code=3)
+    assert 'down has not finished panel "mail-holdout"' in project.run(*PROVE, code=3).stderr
+    assert "no run" in project.refuses(*TUNE, "--holdout", "gate__elsewhere").lower()
 
 
 def test_an_unfinished_holdout_is_incomplete_and_errors_as_wrong_promote_nothing(project):
@@ -142,6 +173,14 @@ def test_an_unfinished_holdout_is_incomplete_and_errors_as_wrong_promote_nothing
     spam = rules(project.json(*prove, "flaky__mail-holdout", "--floor", 0.6))["spam"]
     assert spam["status"] == "review-only"
     assert spam["reason"] == "The strategy gave no answer to 1 holdout case: run it --again."
+
+
+def test_a_wording_that_gives_its_label_to_everything_does_not_win_on_that_rule(project):
+    cases = [*right(8), *right(12, "ham"), *right(5, "news")]
+    record(project, cases)
+    submit(project, "eager", [*[Judged("", said("SPAM"))] * 20, *[Judged("", said("ham"))] * 5], "mail-dev")
+    result = project.json("compare", "eager", "gate", "--rule", "spam")
+    assert (result["n"], result["better"], result["worse"], result["significant"]) == (20, 0, 12, True)
 
 
 def test_what_cannot_be_tuned_is_refused_with_the_fix(project):

@@ -4,12 +4,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
-from msgspec.structs import replace
-
-from blindtest.backtest.board import recall, record_event
+from blindtest.backtest.board import record_event
 from blindtest.backtest.evidence import Archive
 from blindtest.backtest.results import CaseResult
-from blindtest.errors import Incomplete, InputError, some, suggest
+from blindtest.errors import Incomplete, InputError, suggest
 from blindtest.ledger.folders import folder_ids
 from blindtest.ledger.store import Store
 from blindtest.records.base import Result
@@ -20,13 +18,12 @@ from blindtest.scoring.labels import label_key
 from blindtest.scoring.words import count
 from blindtest.stats.families import number_families
 from blindtest.stats.rounding import rounded
-from blindtest.studies.looks import WORN, count_looks, read_history, record_look
+from blindtest.studies.holdout import inspect
+from blindtest.studies.looks import WORN, count_looks, record_look
 from blindtest.studies.thresholds import Rule, Sample, Verdict, choose, promote
 from blindtest.studies.verdicts import answered, load_verdicts, true_label, truth_labels
 
 POOLED = "(pooled)"
-CHANCE_REPEATS = 0.01
-"""Short texts recur by chance. Up to this share of the holdout, it is enough to pass without them."""
 
 
 class Tuning(Result):
@@ -91,8 +88,10 @@ def tune(
     if holdout is not None:
         test = _read(archive, holdout, "holdout")
         _check_same(dev, test)
-        rules, doubts = _prove(archive, rules, dev, test, floor)
-        warnings += doubts
+        flaws, doubts, seen = inspect(archive, test.evidence, test.rows)
+        samples = test.samples(seen)
+        rules = tuple(promote(rule, samples[rule.tag], floor, flaws) for rule in rules)
+        warnings += [*_caveats(test, "holdout"), *doubts]
         if write:
             file = _record(store, dev, test, rules, (floor, margin), warnings)
         else:
@@ -200,48 +199,6 @@ def _rules(rows: Sequence[CaseResult], by: str | None, positive: str | None) -> 
         return rules
     advice = suggest(by, sorted({name for _, name, _ in tags})) if tags else "Import them with --tag COLUMN."
     raise InputError(f'--by: no dev case has the tag "{by}". {advice}')
-
-
-def _prove(
-    archive: Archive, rules: Sequence[RuleDecision], dev: _Side, test: _Side, floor: float
-) -> tuple[tuple[RuleDecision, ...], list[str]]:
-    """The rules after their test, and what a reader should know about that test."""
-    texts = {_text(row) for row in dev.rows if row.input}
-    repeated = {row.case for row in test.rows if _text(row) in texts}
-    history, cases = read_history(archive.store), tuple(row.case for row in test.rows)
-    scored = replace(recall(archive.store, [test.run])[0], cases=cases)
-    held = history.contaminated(scored).intersection(cases)
-    samples = test.samples(seen=held | repeated)
-    flaws = list(_flaws(dev, test, repeated, history.in_sample(scored)))
-    doubts = list(_caveats(test, "holdout"))
-    if repeated:
-        doubts.append(f"Dev has the text of {count(len(repeated), 'holdout case')}.")
-    if held:
-        doubts.append(f"The strategy's files hold the text of {count(len(held), 'holdout case')}.")
-    whole = sum(case.split == "holdout" for case in archive.dataset(test.evidence.dataset.id).cases.values())
-    if len(test.rows) < whole:
-        doubts.append(
-            f"The run has {len(test.rows):,} of the dataset's {whole:,} holdout cases. "
-            "Precision carries over only if their mix of labels is the live one."
-        )
-    return tuple(promote(rule, samples[rule.tag], floor, flaws) for rule in rules), doubts
-
-
-def _text(row: CaseResult) -> str:
-    return " ".join(row.input.casefold().split())
-
-
-def _flaws(dev: _Side, test: _Side, repeated: Collection[str], taught: int) -> Iterator[str]:
-    """What keeps a holdout run from promoting any rule."""
-    if failures := sum(bool(row.error) for row in test.rows):
-        yield f"The strategy gave no answer to {count(failures, 'holdout case')}: run it --again."
-    families = {row.family for row in dev.rows}
-    if shared := sorted({row.family for row in test.rows if row.family and row.family in families}):
-        yield f"The splits overlap: both have cases of {some(shared, 3)}."
-    if len(repeated) > CHANCE_REPEATS * len(test.rows):
-        yield f"The splits overlap: dev has the text of {count(len(repeated), 'holdout case')}."
-    if taught:
-        yield f"The splits overlap: {count(taught, 'holdout case')} prompted an amendment."
 
 
 def _caveats(side: _Side, split: Split) -> Iterator[str]:
