@@ -301,11 +301,12 @@ class Ledger:
 
     def compare(self, a: str, b: str, *, rule: str | None = None) -> Comparison:
         """Pair two runs by case. `better` counts the cases where `a` beats `b`."""
+        from blindtest.backtest.board import recall
         from blindtest.scoring.compare import compare
 
         store = self._store()
         first, second = _evidence(store, [a, b])
-        return compare(first, second, store.live(Event), rule=rule)
+        return compare(first, second, store.live(Event), rule=rule, scored=recall(store, run_ids(store)))
 
     def rows(self, runs: Names | None = None) -> list[dict[str, Any]]:
         """One plain row for each case of these runs, or of all, ready for `pandas.DataFrame` or Polars."""

@@ -46,6 +46,14 @@ def test_a_retracted_run_feeds_no_gate(routing):
         assert "It read the key" in routing.run("compare", *pair, "--fail-if-worse", code=1).stderr
 
 
+def test_compare_warns_of_looks_that_other_runs_took_at_the_holdout(routing):
+    for name, count in (("a", 2), ("a", 1), ("b", 0)):
+        routing.submit(name, wrong_on(count))
+    assert (
+        "used repeatedly for a__tickets__2" in routing.json("compare", "a__tickets__2", "b")["warnings"][-1]
+    )
+
+
 def test_compare_says_why_two_runs_are_not_alike(routing):
     routing.submit("a", RIGHT)
     routing.submit("b", RIGHT, "--judge", "reference-v1")

@@ -58,7 +58,8 @@ def grade_and_record(
         journal: Journal[Ruling] = Journal()
         if not group.judge.pure_judge:
             stack.enter_context(store.exclusive(f"{group.judge.id}__{group.panel.dataset.id}__{group.truth}"))
-            name = digest(group.judge.folder.fingerprint, group.panel.truth_pins(group.truth), group.panel.id)
+            work = digest(group.judge.folder.fingerprint, group.panel.truth_pins(group.truth))
+            name = f"{group.judge.id}__{group.panel.id}__{work}"
             journal = stack.enter_context(open_journal(store, name, Ruling))
         pool = Pool(store, group, entries)
         try:

@@ -212,7 +212,7 @@ def _caveats(side: _Side, split: Split) -> Iterator[str]:
     if overridden := sum(row.overridden for row in rows):
         yield f"A person overrode {count(overridden, f'{split} grade')}."
     if erased := sum(not row.input for row in rows):
-        yield f"No rule counts the {count(erased, f'erased {split} case')}."
+        yield f"Erased, and so accepted by no rule: {count(erased, f'{split} case')}."
     if split == "dev" and number_families(row.family for row in rows):
         yield "Some cases share a family. The holdout counts a family as one case, so it asks more than dev."
     if split == "holdout" and (blinding := side.evidence.attempt.blinding) in ("attested", "unenforced"):
