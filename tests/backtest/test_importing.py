@@ -80,3 +80,16 @@ def test_a_truth_that_changes_nothing_makes_no_new_version(routing):
     before = routing.snapshot()
     assert not routing.json("truth", "../tickets.csv", "--dataset", "tickets", *COLUMNS)["new"]
     assert routing.snapshot() == before
+
+
+def test_a_mask_pattern_holds_for_later_truths_and_batches_and_stays_out_of_git(project):
+    def export(id, truth):
+        return project.table("export.csv", [{"id": id, "input": f"Initech {id} is down", "truth": truth}])
+
+    project.run("import", export("a", "Disk full"), "--dataset", "d", "--mask-pattern", r"init\w+h")
+    project.run("truth", export("a", "Initech lost power"), "--dataset", "d")
+    project.run("import", export("b", "Initech moved house"), "--dataset", "d", "--append")
+    project.commit()
+    assert "[masked-" in project.read("datasets/d/001/resolutions-r2.json")["truths"][0]["answers"][0]
+    tracked = [project.root / path for path in project.git("ls-files").split()]
+    assert not [path for path in tracked if "Initech" in path.read_text() or "init\\" in path.read_text()]

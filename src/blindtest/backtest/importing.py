@@ -18,7 +18,7 @@ from blindtest.intake.masking import Masker
 from blindtest.intake.quality import count_qualities
 from blindtest.ledger import layout
 from blindtest.ledger.datasets import StoredDataset, dataset_ids, version_number
-from blindtest.ledger.local import grant, remember_exports
+from blindtest.ledger.local import grant, read_local, remember_exports, remember_mask_patterns
 from blindtest.ledger.store import Store
 from blindtest.records.base import Record, Result, Task, check_id
 from blindtest.records.cases import Case, Cases, Corpus, Dataset, Panel, Split
@@ -186,7 +186,7 @@ def _read(
         dataset=stored.record if stored else None,
         existing=_without(stored.cases.values(), stored.erased) if stored else (),
         previous=stored.truths("r1") if stored else None,
-        masker=_masker(store, export),
+        masker=_masker(store, export, stored),
         seed=dataset.seed,
         dev_share=dataset.dev_share,
     )
@@ -216,7 +216,7 @@ def _read_golden(
         export.paths,
         export.columns,
         corpora=golden_sources(store, dataset, export.files),
-        masker=_masker(store, export),
+        masker=_masker(store, export, stored),
         qrels=export.qrels,
         existing=_without(stored.cases.values(), stored.erased) if stored else (),
         seed=dataset.seed,
@@ -226,7 +226,7 @@ def _read_golden(
 
 
 def _revise(store: Store, export: Export, stored: StoredDataset, previous: Mapping[str, Truth]) -> Revision:
-    cases, masker = list(stored.cases.values()), _masker(store, export)
+    cases, masker = list(stored.cases.values()), _masker(store, export, stored)
     if not _is_golden(export, None, stored):
         return read_truths(
             export.paths, export.columns, task=stored.task, cases=cases, previous=previous, masker=masker
@@ -245,6 +245,7 @@ def _revise(store: Store, export: Export, stored: StoredDataset, previous: Mappi
 
 def _remember(store: Store, dataset: Dataset, export: Export) -> None:
     remember_exports(store, export.files)
+    remember_mask_patterns(store, dataset.id, export.mask_patterns)
     grant(store, f"datasets/{dataset.id}", typed_requests(store, dataset, export.corpora))
 
 
@@ -276,9 +277,12 @@ def _records(
     return records | {layout.panel(panel.id): panel for panel in panels}, panels
 
 
-def _masker(store: Store, export: Export) -> Masker:
+def _masker(store: Store, export: Export, stored: StoredDataset | None) -> Masker:
     enabled = store.config.mask if export.mask is None else export.mask
-    return Masker((*store.config.mask_patterns, *export.mask_patterns), enabled)
+    kept = read_local(store).mask_patterns.get(stored.id, ()) if stored and enabled else ()
+    if kept:
+        store.note(f"Using this dataset's {len(kept)} mask pattern(s) from {layout.LOCAL_CONFIG}.")
+    return Masker(dict.fromkeys((*store.config.mask_patterns, *kept, *export.mask_patterns)), enabled)
 
 
 def _without(cases: Collection[Case], erased: Collection[str]) -> list[Case]:

@@ -1,4 +1,4 @@
-"""`blindtest.local.toml`: what this machine's owner has granted, and where the exports lie."""
+"""`blindtest.local.toml`: what this machine's owner has granted, where the exports lie, and what to mask."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -15,6 +15,8 @@ class Local(Record):
     """The files that truth was imported from. The sandbox hides them."""
     grants: dict[str, tuple[str, ...]] = {}
     """By `strategies/ID`, `judges/ID` or `datasets/ID`, so that one grant opens nothing to the others."""
+    mask_patterns: dict[str, tuple[str, ...]] = {}
+    """By dataset, those given by flag. They may spell out what they hide, so they stay out of git."""
 
 
 def read_local(files: Files) -> Local:
@@ -28,6 +30,10 @@ def grant(files: Files, subject: str, requests: Iterable[str]) -> None:
 
 def remember_exports(files: Files, paths: Iterable[Path]) -> None:
     _extend(files, ("exports",), (str(path.resolve()) for path in paths))
+
+
+def remember_mask_patterns(files: Files, dataset: str, patterns: Iterable[str]) -> None:
+    _extend(files, ("mask_patterns", dataset), patterns)
 
 
 def _extend(files: Files, keys: tuple[str, ...], values: Iterable[str]) -> None:
