@@ -212,7 +212,8 @@ def _may_add(suspect: _Suspect, wrapping: Set[str], constant: Set[str]) -> bool:
         terms = key_terms(clause)
         desk_talk = len(terms & DESK_TALK - known)
         fills_frame = terms & news and len(terms & known) > 1 and not desk_talk
-        if not is_retold and (fills_frame or (terms & news - wrapping and desk_talk < 2)):
+        is_plain = desk_talk < 2 or _QUESTION.match(suspect.asked)
+        if not is_retold and (fills_frame or (is_plain and terms & news - wrapping)):
             return True
     return False
 

@@ -102,7 +102,7 @@ def _by_terms(seen: Comparison) -> Ruling:
     evidence = shared + weight(seen.anchored)
     if seen.single_fact:
         # "Clock skew" is the heart of "Clock skew between the auth server and the API".
-        heart = shared >= (3 if FAULTS.isdisjoint(seen.found) else 2) and precision >= 0.75
+        heart = shared >= (3 if FAULTS.isdisjoint(seen.found) else 2) and seen.focus >= 0.75
         correct = recall > 0.6 or (recall >= 0.5 and precision == 1) or heart
         partial = recall >= 0.5 or precision >= 0.5 or (evidence >= 2 and recall >= 0.25)
     else:
