@@ -6,15 +6,14 @@ import socket
 import ssl
 import sys
 import threading
-import time
 from collections import Counter
 
+import distributed
 import psutil
 import pytest
 
 from blindtest.backtest import cluster
 from blindtest.backtest.cluster import connection, engine, shift
-from blindtest.backtest.cluster.local import enter_whole
 from blindtest.backtest.engines import check
 from blindtest.ledger.store import Store
 from blindtest.records.answers import Question
@@ -318,25 +317,19 @@ def test_a_local_cluster_lets_no_stranger_in_and_leaves_nothing_running(routing)
     assert not any(worker.is_running() for worker in workers)
 
 
-def test_ctrl_c_while_dask_starts_something_still_closes_it():
-    steps = []
+def test_ctrl_c_while_a_local_cluster_starts_still_closes_it(monkeypatch):
+    made, make = [], distributed.LocalCluster
 
-    @contextlib.contextmanager
-    def scheduler():
-        time.sleep(0.1)
-        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
-        time.sleep(0.1)
-        steps.append("started")
-        try:
-            yield
-        finally:
-            steps.append("closed")
+    def interrupted(**settings):
+        signal.raise_signal(signal.SIGINT)
+        made.append(make(**settings))
+        return made[0]
 
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    monkeypatch.setattr("blindtest.backtest.cluster.local.LocalCluster", interrupted)
     with pytest.raises(KeyboardInterrupt), contextlib.ExitStack() as stack:
-        stack.callback(signal.signal, signal.SIGINT, previous)
-        enter_whole(stack, scheduler())
-    assert steps == ["started", "closed"]
+        stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.default_int_handler))
+        stack.enter_context(cluster.connect("local"))
+    assert [started.status.name for started in made] == ["closed"]
 
 
 def _greeting(port):

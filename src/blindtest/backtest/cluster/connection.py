@@ -116,7 +116,8 @@ def open_cluster(address: str) -> Iterator[Cluster]:
         else:
             wait_for(_check_scheduler(address))
             scheduler, security, workers, patience = address, None, 1, CONNECT_SECONDS
-        cluster = Cluster(address, local.enter_whole(stack, _client(scheduler, security, patience)))
+        with local.uninterrupted():
+            cluster = Cluster(address, stack.enter_context(_client(scheduler, security, patience)))
         cluster.wait_for_workers(workers, patience)
         yield cluster
 

@@ -7,20 +7,17 @@ loopback. So every port asks for a certificate that is made for this one command
 import asyncio
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import threading
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
-from typing import TypeVar
+from contextlib import ExitStack, contextmanager, suppress
 
 import dask.config
 from distributed import LocalCluster, Security, Worker
 
 from blindtest.runtime.private import private_folder
-
-T = TypeVar("T")
 
 WORKERS = 2
 HOST = "127.0.0.1"
@@ -39,8 +36,18 @@ def start_local() -> Iterator[tuple[str, Security]]:
         folder = str(stack.enter_context(private_folder()))
         workers = [stack.enter_context(_worker_process()) for _ in range(WORKERS)]
         security = Security.temporary()  # type: ignore[no-untyped-call]
-        with dask.config.set({**_NO_PAGES, "temporary-directory": folder}):
-            cluster = enter_whole(stack, _scheduler(security))
+        with dask.config.set({**_NO_PAGES, "temporary-directory": folder}), uninterrupted():
+            cluster = LocalCluster(  # type: ignore[no-untyped-call]
+                n_workers=0,
+                host=HOST,
+                protocol="tls://",
+                security=security,
+                dashboard_address=f"{HOST}:0",
+                # Dask would complain at exit about a work folder that went with ours.
+                scheduler_kwargs={"dashboard": False, "needs_workdir": False},
+                silence_logs=False,
+            )
+            stack.enter_context(cluster)
         for worker in workers:
             assert worker.stdin
             with suppress(BrokenPipeError):  # It is missed when the workers are counted.
@@ -49,24 +56,20 @@ def start_local() -> Iterator[tuple[str, Security]]:
         yield cluster.scheduler_address, security
 
 
-def enter_whole(stack: ExitStack, manager: AbstractContextManager[T]) -> T:
-    """Ctrl-C waits for this step, since what Dask has half started cannot be closed and prints at exit."""
-    with ThreadPoolExecutor(1) as thread:
-        return thread.submit(stack.enter_context, manager).result()
-
-
 @contextmanager
-def _scheduler(security: Security) -> Iterator[LocalCluster]:
-    with LocalCluster(  # type: ignore[no-untyped-call]
-        n_workers=0,
-        host=HOST,
-        protocol="tls://",
-        security=security,
-        dashboard_address=f"{HOST}:0",
-        scheduler_kwargs={"dashboard": False},
-        silence_logs=False,
-    ) as cluster:
-        yield cluster
+def uninterrupted() -> Iterator[None]:
+    """Ctrl-C waits for this step, since what Dask has half started cannot be closed and prints at exit."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    caught: list[int] = []
+    previous = signal.signal(signal.SIGINT, lambda number, frame: caught.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)
+        if caught:
+            signal.raise_signal(signal.SIGINT)
 
 
 @contextmanager
