@@ -132,3 +132,41 @@ def test_trec_evals_files_give_its_own_figures_for_each_query(project, data, run
     }
     assert len(theirs) >= 8
     assert {(topic, name): round(ours[topic][name], 4) for topic, name in theirs} == theirs
+
+
+def test_a_database_drifts_when_another_version_is_declared(project):
+    import_golden(project, [ROW], "--corpus-version", "db=v1")
+    fixture(project, "engine", {"disk full": ["disk.md"]})
+    on_panel, moved = ("engine", "--panel", "docs"), ("--corpus-version", "db=v2")
+    assert project.json("parity", "check", *on_panel)["drifted"] == []
+    assert project.json("parity", "check", *on_panel, *moved)["drifted"] == ["db"]
+    project.run("run", *on_panel)
+    assert "has drifted" in project.run("run", *on_panel, *moved).stderr
+    assert sorted(group["corpora"]["db"] for group in project.json("board")["groups"]) == [
+        "declared:v1",
+        "declared:v2",
+    ]
+    assert project.json("misses", "engine__docs__2")["hit"] == 1
+    assert "has changed since" in project.refuses("misses", "engine__docs__1", *moved)
+    assert "is no database" in project.refuses("run", *on_panel, "--corpus-version", "v2")
+    assert project.json("validate", "--replay")["not_replayed"] == []
+
+
+def test_a_judged_id_is_a_files_name_and_a_result_may_give_either(project):
+    flags = corpus(project, "wiki", {"part/184.txt": "wing", "9.txt": "tail", "9.html": "tail"})
+    files = project.outside("topics", "1 wing\n"), "--qrels", project.outside("qrels", "1 0 184 1\n1 0 9 1\n")
+    assert "could be any of" in project.run("import", *files, "--dataset", "docs", *flags).stderr
+    project.run("new", "strategy", "paths", "--engine", "search")
+    project.run("run", "paths", "--panel", "docs")
+    project.run("submit", "ids", project.outside("run", "1 Q0 7 1 2 x\n1 Q0 184 2 1 x\n"), "--panel", "docs")
+    assert {id: row["metrics"]["mrr"] for id, row in project.rows().items()} == {"paths": 1, "ids": 0.5}
+
+
+@pytest.mark.parametrize(("k", "warned"), [(3, False), (50, True)])
+def test_regrading_deeper_than_an_engine_was_asked_gets_a_warning(project, k, warned):
+    fixture(project, "engine", numbered(project, 1, 0))
+    project.run("run", "engine", "--panel", "docs")
+    project.run("new", "judge", "other", "--engine", "ranking", "--set", f"k={k}")
+    assert (
+        "asked for fewer" in project.run("regrade", "--panel", "docs", "--judge", "other").stderr
+    ) == warned

@@ -4,7 +4,7 @@ import pytest
 
 from blindtest.errors import InputError
 from blindtest.search.corpus import documents, read_text, version_of
-from blindtest.search.paths import collisions, path_key
+from blindtest.search.paths import by_key, path_key
 
 
 def commit(folder):
@@ -41,7 +41,7 @@ def test_paths_are_compared_on_one_key(path, key):
 
 
 def test_files_that_collapse_to_one_key_are_found():
-    assert collisions(["a.md", "b.md", "A"]) == [["a.md", "A"]]
+    assert by_key(["a.md", "b.md", "A"]) == {"a": ["a.md", "A"], "b": ["b.md"]}
 
 
 def test_a_listing_leaves_out_git_and_links_that_lead_outside(docs):

@@ -18,6 +18,7 @@ DECLARED = "declared:"
 LENT = "corpus"
 """The folder, beside a strategy's own files, in which its code finds each source."""
 
+_DECLARE_AGAIN = "Give --corpus-version to each run on it, so that it is ranked apart."
 _NAME = re.compile(r"\w[\w .@+-]{0,99}")
 
 
@@ -89,9 +90,11 @@ def typed_requests(store: Store, dataset: Dataset, typed: Collection[str]) -> tu
 
 def locate_corpora(store: Store, dataset: Dataset, options: Options) -> Corpora:
     """Find each corpus and its version, and say so when that is not the version that was imported."""
-    found = Corpora(versions={corpus.name: corpus.version for corpus in dataset.corpora})
+    imported = {corpus.name: corpus.version for corpus in dataset.corpora}
+    found = Corpora(versions=imported | _declared_now(store, dataset, options.corpus_versions))
     for corpus in dataset.corpora:
         if corpus.path is None:
+            _note_drift(store, corpus, found.versions[corpus.name])
             continue
         if not (folder := (store.root / corpus.path).resolve()).is_dir():
             found.absent[corpus.name] = folder
@@ -103,6 +106,13 @@ def locate_corpora(store: Store, dataset: Dataset, options: Options) -> Corpora:
         found.folders[corpus.name], found.versions[corpus.name] = folder, version_of(folder)
         _note_drift(store, corpus, found.versions[corpus.name])
     return found
+
+
+def as_declared(versions: Mapping[str, str]) -> tuple[str, ...]:
+    """The databases among an attempt's sources, as `Options.corpus_versions` names them."""
+    return tuple(
+        f"{name}={v.removeprefix(DECLARED)}" for name, v in versions.items() if v.startswith(DECLARED)
+    )
 
 
 def lend(folders: Mapping[str, Path], home: Path) -> None:
@@ -125,11 +135,24 @@ def lend(folders: Mapping[str, Path], home: Path) -> None:
             shutil.copyfile(folder / path, copy / path)
 
 
+def _declared_now(store: Store, dataset: Dataset, typed: Iterable[str]) -> dict[str, str]:
+    databases = [corpus.name for corpus in dataset.corpora if corpus.path is None]
+    versions = {}
+    for name, _, version in (text.partition("=") for text in typed):
+        if name not in databases:
+            raise InputError(
+                f'{some([name])} is no database of dataset "{dataset.id}". Write --corpus-version as '
+                f"NAME=VERSION, for a source that was imported with one: {some(databases) or 'it has none'}."
+            )
+        versions[name] = pin_corpus(store, name, DECLARED + version).version
+    return versions
+
+
 def _note_drift(store: Store, corpus: Corpus, version: str) -> None:
     if version != corpus.version:
         store.note(
-            f'Corpus "{corpus.name}" has drifted: it was {corpus.version} at import, and is {version} now.'
-            + (" Runs on different versions are ranked apart." if corpus.path else "")
+            f'Corpus "{corpus.name}" has drifted: it was {corpus.version} at import, and is {version} now. '
+            + ("Runs on different versions are ranked apart." if corpus.path else _DECLARE_AGAIN)
         )
 
 

@@ -14,6 +14,8 @@ class Options:
     sandbox: bool = True
     allow: tuple[str, ...] = ()
     """Requests that are granted for this command alone."""
+    corpus_versions: tuple[str, ...] = ()
+    """Each `NAME=VERSION` that a source in a database is at now, where that is not the imported one."""
     max_cost: float | None = None
     """Stop once strategies and judge together have cost this much, resumed work included."""
     errors_as_wrong: bool = False
@@ -22,6 +24,7 @@ class Options:
     def __post_init__(self) -> None:
         check_value(self.jobs, Positive | None, "jobs")
         check_value(self.allow, tuple[str, ...], "allow")
+        check_value(self.corpus_versions, tuple[str, ...], "corpus_versions")
         check_value(self.max_cost, Amount | None, "max_cost")
 
 

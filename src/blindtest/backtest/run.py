@@ -93,7 +93,16 @@ def ungraded(store: Store, group: Group) -> list[Entry]:
     entries = {id: recorded_entry(store, id, group) for id in attempts if not group.has_run(id)}
     if blank := [id for id, entry in entries.items() if entry.grades_only]:
         store.note(f"Left out, since they came with grades and have no answers to grade: {some(blank)}.")
+    if shallow := [id for id in entries if _too_shallow(store.read(layout.attempt(id), Attempt), group)]:
+        store.note(
+            f"Warning: asked for fewer than this judge's {group.depth} results, and so scored too low: "
+            f"{some(shallow)}. `blindtest run` with this judge asks again."
+        )
     return [entry for id, entry in entries.items() if id not in blank]
+
+
+def _too_shallow(attempt: Attempt, group: Group) -> bool:
+    return attempt.depth is not None and attempt.depth < (group.depth or 0)
 
 
 class _Turn:
@@ -151,7 +160,7 @@ def reusable_attempt(store: Store, strategy: Checked, group: Group, options: Opt
             return id
         if attempt.blinding != "attested" or attempt.components:
             corpora = locate_corpora(store, group.panel.dataset.record, options).versions
-            return id if attempt.corpora == corpora and (attempt.depth or 0) >= (group.depth or 0) else None
+            return id if attempt.corpora == corpora and not _too_shallow(attempt, group) else None
     return None
 
 

@@ -74,13 +74,19 @@ def engine_options(command: Command) -> Command:
     )
     @allow_option
     @click.option("--max-cost", type=Number(0), metavar="X", help="Stop cleanly at this cost.")
+    @click.option(
+        "--corpus-version",
+        "corpus_versions",
+        multiple=True,
+        metavar="NAME=VERSION",
+        help="Retrieval: the version that a database is at now.",
+    )
     @functools.wraps(command)
-    def with_options(
-        *, jobs: int | None, no_sandbox: bool, allow: tuple[str, ...], max_cost: float | None, **rest: Any
-    ) -> None:
+    def with_options(*, no_sandbox: bool, **flags: Any) -> None:
         from blindtest.backtest.options import Options
 
-        command(options=Options(jobs=jobs, sandbox=not no_sandbox, allow=allow, max_cost=max_cost), **rest)
+        chosen = {name: flags.pop(name) for name in ("jobs", "allow", "max_cost", "corpus_versions")}
+        command(options=Options(sandbox=not no_sandbox, **chosen), **flags)
 
     return with_options
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from unicodedata import normalize
 
 from blindtest.errors import some, suggest
@@ -34,9 +34,11 @@ class Sources:
     """A dataset's corpora: each a folder, or the declared version of a database."""
 
     def __init__(self, corpora: Mapping[str, Path | str], *, has_ids: bool) -> None:
-        """With no corpus at all, `has_ids` says that documents go by exact ids and not by paths."""
+        """`has_ids` says that documents go by ids, which in a folder are the names of files."""
         self._names, self._has_ids = list(corpora), has_ids
-        self._folders = {name: _Folder(path) for name, path in corpora.items() if isinstance(path, Path)}
+        self._folders = {
+            name: _Folder(path, has_ids) for name, path in corpora.items() if isinstance(path, Path)
+        }
 
     def notes(self) -> list[str]:
         if not self._names and not self._has_ids:
@@ -81,24 +83,32 @@ class Sources:
             return Target(expected.path, source, expected.relevance, opaque=is_id)
         path = folder.find(expected.path, source)
         line = None if expected.expect is None else folder.line_of(path, expected.expect)
-        return Target(path, source, expected.relevance, line)
+        alias = None if path_key(path) == path_key(expected.path) else expected.path
+        return Target(path, source, expected.relevance, line, alias=alias)
+
+
+def _bare_name(path: str) -> str:
+    """`part/184.txt` is the document `184`."""
+    return path_key(PurePosixPath(path).stem)
 
 
 class _Folder:
     """Only what the folder's listing holds is ever opened, whatever a golden set names."""
 
-    def __init__(self, root: Path) -> None:
-        self.paths = by_key(documents(root))
+    def __init__(self, root: Path, has_ids: bool) -> None:
+        listing = documents(root)
+        self.paths = by_key(listing)
+        self._named = (by_key(listing, _bare_name) if has_ids else {}) | self.paths
         self._text = lru_cache(maxsize=64)(lambda path: read_text(root / path))
 
     def __contains__(self, path: str) -> bool:
-        return path_key(path) in self.paths
+        return path_key(path) in self._named
 
     def find(self, written: str, source: str | None) -> str:
         key = path_key(written)
         if _LEAVES_THE_ROOT.search(key):
             raise Rejected(f'may lead out of source "{source}"; write it from the root, without ".."')
-        paths = self.paths.get(key)
+        paths = self._named.get(key)
         if not paths:
             raise Rejected(f'is not a file of source "{source}"')
         exact = [path for path in paths if path == written.replace("\\", "/").removeprefix("./")]

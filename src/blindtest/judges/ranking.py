@@ -89,6 +89,8 @@ class _Listing:
 
     def rank(self, target: Target) -> int | None:
         document, line = (target.source, self._key(target.path)), target.line
+        if target.alias and document not in self._documents:
+            document = (target.source, self._key(target.alias))
         if line is None:
             return self._documents.get(document)
         covering = (

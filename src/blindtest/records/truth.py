@@ -21,6 +21,8 @@ class Target(Record):
     """For an anchor: the line that a result must cover."""
     opaque: bool = False
     """`path` is a database id, to be compared exactly."""
+    alias: str | None = None
+    """The id that TREC judgments gave this file, by which a result may also name it."""
 
 
 class Truth(Record, gc=False):

@@ -1,7 +1,7 @@
 """The one key on which paths are compared."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from unicodedata import normalize
 
 
@@ -13,14 +13,9 @@ def path_key(path: str) -> str:
     return "/".join(parts[start:]).removesuffix(".md")
 
 
-def by_key(paths: Iterable[str]) -> dict[str, list[str]]:
+def by_key(paths: Iterable[str], key: Callable[[str], str] = path_key) -> dict[str, list[str]]:
     """The paths under each key. More than one is a collision: no result can tell them apart."""
     grouped = defaultdict(list)
     for path in paths:
-        grouped[path_key(path)].append(path)
+        grouped[key(path)].append(path)
     return dict(grouped)
-
-
-def collisions(paths: Iterable[str]) -> list[list[str]]:
-    """The groups of paths that collapse to one key."""
-    return [group for group in by_key(paths).values() if len(group) > 1]

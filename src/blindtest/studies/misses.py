@@ -1,5 +1,6 @@
 """Why a search missed: each expected document is a hit, buried or unreachable."""
 
+import dataclasses
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import Literal
@@ -7,6 +8,7 @@ from typing import Literal
 from msgspec.structs import replace
 
 from blindtest.backtest.board import record_event
+from blindtest.backtest.corpora import as_declared
 from blindtest.backtest.engines import check
 from blindtest.backtest.evidence import Archive
 from blindtest.backtest.options import Options
@@ -119,6 +121,8 @@ def _require_sound(store: Store, evidence: Evidence) -> None:
 def _ask_deep(archive: Archive, evidence: Evidence, options: Options) -> tuple[list[Sequence[Hit]], Shelf]:
     store, attempt = archive.store, evidence.attempt
     strategy, panel = check(store, "strategy", attempt.strategy), archive.panel(attempt.panel)
+    versions = (*as_declared(attempt.corpora), *options.corpus_versions)
+    options = dataclasses.replace(options, corpus_versions=versions)
     with sit(store, strategy, panel, options, depth=DEEP, components=attempt.components) as sitting:
         now = sitting.corpora.versions
         if drifted := [name for name in now if now[name] != attempt.corpora.get(name)]:

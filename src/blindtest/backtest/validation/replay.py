@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 import msgspec
 
 from blindtest.backtest.contamination import find_contamination
+from blindtest.backtest.corpora import as_declared
 from blindtest.backtest.engines import check, open_engine
 from blindtest.backtest.evidence import Archive
 from blindtest.backtest.grade import grade
@@ -67,7 +68,7 @@ def _replay_attempt(archive: Archive, attempt: Attempt, options: Options) -> str
     """Raises when the answers differ. Returns what kept the strategy from giving any."""
     store, panel, path = archive.store, archive.panel(attempt.panel), layout.predictions(attempt.id)
     recorded = store.read(path, Predictions).predictions
-    options = replace(options, errors_as_wrong=True)
+    options = replace(options, errors_as_wrong=True, corpus_versions=as_declared(attempt.corpora))
     try:
         strategy = check(store, "strategy", attempt.strategy)
         with sit(

@@ -84,4 +84,5 @@ class Causes:
         return next((path for path in paths if path_key(path).endswith(f"/{path_key(target.path)}")), None)
 
     def _was_seen(self, target: Target) -> bool:
-        return (target.source, target.path if target.opaque else path_key(target.path)) in self._seen
+        key = target.path if target.opaque else path_key(target.path)
+        return (target.source, key) in self._seen or (target.source, target.alias) in self._seen
