@@ -154,7 +154,7 @@ async function start() {
   byId("form").onsubmit = (event) => event.preventDefault();
   document.onkeydown = onKey;
   await show(nextWaiting(0));
-  if (at < queue.done.length) say("Each choice is saved at once. Stop when you like.");
+  if (at < queue.done.length) say("Stop when you like.");
 }
 
 step(start);
