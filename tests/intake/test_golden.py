@@ -4,7 +4,7 @@ import pytest
 
 from blindtest.errors import InputError
 from blindtest.intake.columns import Columns
-from blindtest.intake.golden import read_golden, revise_golden
+from blindtest.intake.golden import GoldenSet, read_golden, revise_golden
 from blindtest.intake.masking import Masker
 from blindtest.intake.split import split_of
 from blindtest.records.cases import Case
@@ -23,12 +23,11 @@ def wiki(tmp_path):
 
 @pytest.fixture
 def read(tmp_path, wiki):
-    def read(rows, columns=None, *, using=read_golden, **options):
+    def read(rows, columns=None, *, using=read_golden, corpora=None, **options):
         file = tmp_path / ("golden.csv" if isinstance(rows, str) else "golden.jsonl")
         file.write_text(rows if isinstance(rows, str) else "\n".join(map(json.dumps, rows)))
-        return using(
-            [file], columns or Columns(), **{"corpora": {"wiki": wiki}, "masker": Masker(), **options}
-        )
+        corpora = {"wiki": wiki} if corpora is None else corpora
+        return using(GoldenSet([file], columns or Columns(), corpora, Masker()), **options)
 
     return read
 
@@ -151,7 +150,7 @@ def test_a_folder_of_batches_is_read_whole_and_repeats_collapse(tmp_path, wiki):
         rows = [{"query": "both", "expected": "disk"}, {"query": name, "expected": "disk"}]
         (tmp_path / "new" / name).write_text(json.dumps({"queries": rows}))
     (tmp_path / "new" / "README.md").write_text("How these were written.")
-    batch = read_golden([tmp_path / "new"], Columns(), corpora={"wiki": wiki}, masker=Masker())
+    batch = read_golden(GoldenSet([tmp_path / "new"], Columns(), {"wiki": wiki}, Masker()))
     assert [case.input for case in batch.cases] == ["both", "a.json", "b.json"]
     assert "README.md" in batch.notes[0]
 

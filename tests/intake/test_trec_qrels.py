@@ -2,7 +2,7 @@ import pytest
 
 from blindtest.errors import InputError
 from blindtest.intake.columns import Columns
-from blindtest.intake.golden import read_golden
+from blindtest.intake.golden import GoldenSet, read_golden
 from blindtest.intake.masking import Masker
 from blindtest.records.truth import Target
 
@@ -15,7 +15,7 @@ def read(tmp_path):
         (tmp_path / "qrels").write_text(qrels)
         (tmp_path / "queries").write_text(queries or "")
         paths = [tmp_path / "queries"] if queries else []
-        return read_golden(paths, Columns(), corpora=corpora or {}, masker=Masker(), qrels=tmp_path / "qrels")
+        return read_golden(GoldenSet(paths, Columns(), corpora or {}, Masker(), tmp_path / "qrels"))
 
     return read
 
@@ -73,7 +73,7 @@ def test_bad_judgments_are_refused(read, qrels, queries, message):
 
 def test_trec_evals_own_judgments_are_read_with_or_without_comments(data):
     plain, commented = (
-        read_golden([], Columns(), corpora={}, masker=Masker(), qrels=data / "trec-eval" / name).truths
+        read_golden(GoldenSet([], Columns(), {}, Masker(), data / "trec-eval" / name)).truths
         for name in ("qrels.test", "qrels.test.with-comments")
     )
     for truths in (plain, commented):

@@ -13,7 +13,7 @@ from blindtest.errors import InputError
 from blindtest.intake.cases import Batch, Revision, read_cases, read_truths
 from blindtest.intake.cohort import draw_panel
 from blindtest.intake.columns import Columns
-from blindtest.intake.golden import read_golden, revise_golden
+from blindtest.intake.golden import GoldenSet, read_golden, revise_golden
 from blindtest.intake.masking import Masker
 from blindtest.intake.quality import count_qualities
 from blindtest.ledger import layout
@@ -213,11 +213,7 @@ def _read_golden(
         corpora = tuple(pin_corpus(store, name, place) for name, place in export.corpora.items())
         dataset = replace(dataset, task="retrieval", corpora=corpora)
     batch = read_golden(
-        export.paths,
-        export.columns,
-        corpora=golden_sources(store, dataset, export.files),
-        masker=_masker(store, export, stored),
-        qrels=export.qrels,
+        _golden_set(store, export, dataset, _masker(store, export, stored)),
         existing=_without(stored.cases.values(), stored.erased) if stored else (),
         seed=dataset.seed,
         dev_share=dataset.dev_share,
@@ -232,15 +228,13 @@ def _revise(store: Store, export: Export, stored: StoredDataset, previous: Mappi
             export.paths, export.columns, task=stored.task, cases=cases, previous=previous, masker=masker
         )
     require_same_sources(store, stored.record, export.corpora)
-    return revise_golden(
-        export.paths,
-        export.columns,
-        corpora=golden_sources(store, stored.record, export.files),
-        masker=masker,
-        qrels=export.qrels,
-        cases=_without(cases, stored.erased),
-        previous=previous,
-    )
+    golden = _golden_set(store, export, stored.record, masker)
+    return revise_golden(golden, cases=_without(cases, stored.erased), previous=previous)
+
+
+def _golden_set(store: Store, export: Export, dataset: Dataset, masker: Masker) -> GoldenSet:
+    sources = golden_sources(store, dataset, export.files)
+    return GoldenSet(export.paths, export.columns, sources, masker, export.qrels)
 
 
 def _remember(store: Store, dataset: Dataset, export: Export) -> None:

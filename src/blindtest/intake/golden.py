@@ -25,6 +25,18 @@ from blindtest.records.truth import Target, Truth
 _SHOWN = 20
 
 
+class GoldenSet(NamedTuple):
+    """Files of questions, or folders of them, and how to read them."""
+
+    paths: Sequence[Path]
+    columns: Columns
+    corpora: Mapping[str, Path | str]
+    """Each source's folder, or as text the declared version of a database."""
+    masker: Masker
+    qrels: Path | None = None
+    """With judgments, the files give only the queries, and there need be none."""
+
+
 class _Checked(NamedTuple):
     question: Question
     targets: tuple[Target, ...]
@@ -38,33 +50,21 @@ class _Checked(NamedTuple):
 
 
 def read_golden(
-    paths: Sequence[Path],
-    columns: Columns,
-    *,
-    corpora: Mapping[str, Path | str],
-    masker: Masker,
-    qrels: Path | None = None,
-    existing: Sequence[Case] = (),
-    seed: int = 0,
-    dev_share: float = 0.8,
+    golden: GoldenSet, *, existing: Sequence[Case] = (), seed: int = 0, dev_share: float = 0.8
 ) -> Batch:
-    """The new questions in some files or folders of them. The notes list all that was rejected or dropped.
-
-    A corpus is a folder, or as text the declared version of a database. With `qrels`, the files give
-    only the queries, and there need be none.
-    """
+    """The new questions. The notes list all that was rejected or dropped."""
     notes: list[str] = []
-    files, questions = _read(paths, columns, qrels, notes)
+    files, questions = _read(golden, notes)
     if unreadable := next((file for file in files if not file.layout.input), None):
         raise missing(unreadable, "input")
-    questions = _masked(questions, masker, notes)
-    if qrels and (bare := [question.entry for question in questions if not question.entry.input]):
+    questions = _masked(questions, golden.masker, notes)
+    if golden.qrels and (bare := [question.entry for question in questions if not question.entry.input]):
         notes.append(
             f"{len(bare):,} topic(s) have no text, so the id is the query: {some(e.id for e in bare)}."
         )
         for entry in bare:
             entry.input = entry.id
-    checked = _check(questions, Sources(corpora, has_ids=bool(qrels)), notes)
+    checked = _check(questions, golden, notes)
     _refuse_changes(checked, existing)
     entries = unrecorded([each.question.entry for each in checked.values()], existing, {}, notes)
     cases = tuple(
@@ -75,27 +75,19 @@ def read_golden(
     if cases:
         notes += filter(None, [lopsided([*existing, *cases], dev_share)])
     mapping = files[0].mapping("retrieval")
-    mapping["truth"] = qrels.name if qrels else mapping.get("truth", "anchors")
+    mapping["truth"] = golden.qrels.name if golden.qrels else mapping.get("truth", "anchors")
     return Batch("retrieval", cases, tuple(checked[case.id].truth() for case in cases), tuple(notes), mapping)
 
 
-def revise_golden(
-    paths: Sequence[Path],
-    columns: Columns,
-    *,
-    corpora: Mapping[str, Path | str],
-    masker: Masker,
-    qrels: Path | None = None,
-    cases: Sequence[Case],
-    previous: Mapping[str, Truth],
-) -> Revision:
+def revise_golden(golden: GoldenSet, *, cases: Sequence[Case], previous: Mapping[str, Truth]) -> Revision:
     """The truth after these files. A question that they omit, or that is dropped, keeps its previous one."""
     notes: list[str] = []
     recorded = {case.id: case for case in cases}
-    _, questions = _read(paths, columns, qrels, notes)
+    _, questions = _read(golden, notes)
     # A row with no id is known by its masked query.
-    filled = [_as_recorded(each, recorded.get(each.entry.id)) for each in _masked(questions, masker, [])]
-    checked = _check(filled, Sources(corpora, has_ids=bool(qrels)), notes)
+    masked = _masked(questions, golden.masker, [])
+    filled = [_as_recorded(each, recorded.get(each.entry.id)) for each in masked]
+    checked = _check(filled, golden, notes)
     _refuse_changes(checked, cases)
     if unknown := [id for id in checked if id not in recorded]:
         problem = (
@@ -135,9 +127,8 @@ def _as_recorded(question: Question, case: Case | None) -> Question:
     return replace(question, source=question.source or case.source)
 
 
-def _read(
-    paths: Sequence[Path], columns: Columns, qrels: Path | None, notes: list[str]
-) -> tuple[list[Source], list[Question]]:
+def _read(golden: GoldenSet, notes: list[str]) -> tuple[list[Source], list[Question]]:
+    paths, columns, qrels = golden.paths, golden.columns, golden.qrels
     if not paths and not qrels:
         raise InputError("Name at least one file of questions, or give --qrels.")
     judgments = read_qrels(qrels, columns.encoding) if qrels else {}
@@ -155,8 +146,9 @@ def _read(
     return files, questions
 
 
-def _check(questions: Sequence[Question], sources: Sources, notes: list[str]) -> dict[str, _Checked]:
+def _check(questions: Sequence[Question], golden: GoldenSet, notes: list[str]) -> dict[str, _Checked]:
     """The questions that have a target, once each, by id."""
+    sources = Sources(golden.corpora, has_ids=bool(golden.qrels))
     remarks: list[str] = []
     checked = list(_with_targets(questions, sources, remarks))
     if not checked:
