@@ -4,6 +4,7 @@ import http.client
 import signal
 import socket
 import ssl
+import subprocess
 import sys
 import threading
 from collections import Counter
@@ -282,10 +283,16 @@ def test_what_is_no_scheduler_is_refused(routing, dask, monkeypatch):
             assert "No Dask scheduler answers" in run(routing, "mine", address, code=2).stderr
 
 
-def test_a_missing_extra_names_its_install_command(routing, monkeypatch):
+def test_a_missing_extra_names_its_install_command(routing):
     routing.python("mine")
-    monkeypatch.setitem(sys.modules, "distributed", None)
-    assert "pip install '.[cluster]'" in run(routing, "mine", "local", code=2).stderr
+    # In a new process, since this one has imported Dask and all that needs it.
+    bare = (
+        "import sys; sys.modules.update(dask=None, distributed=None); from blindtest.cli import main; main()"
+    )
+    words = ["-C", routing.root, "run", "mine", "--panel", "tickets", "--cluster", "local"]
+    done = subprocess.run([sys.executable, "-c", bare, *words], capture_output=True, text=True)
+    assert done.returncode == 2
+    assert "pip install '.[cluster]'" in done.stderr
 
 
 def test_a_cascade_stays_here_and_says_so(demo):

@@ -1,4 +1,7 @@
-"""All that is asked of Dask: which workers there are, and a call to a function on one of them."""
+"""All that is asked of Dask: which workers there are, and a call to a function on one of them.
+
+Dask is an extra, so it is imported only once `connect` has found it.
+"""
 
 import asyncio
 import logging
@@ -10,15 +13,15 @@ from concurrent.futures import Future, wait
 from contextlib import ExitStack, contextmanager
 from importlib.metadata import version
 from pkgutil import resolve_name
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from distributed import Client, Security, rpc
-from distributed.versions import VersionMismatchWarning
-
-from blindtest.backtest.cluster import INSTALL, local
+from blindtest.backtest.cluster import INSTALL
 from blindtest.errors import Incomplete, InputError
 from blindtest.runtime.concurrent import wait_for
 from blindtest.version import __version__
+
+if TYPE_CHECKING:
+    from distributed import Security
 
 T = TypeVar("T")
 
@@ -107,6 +110,8 @@ def answered(call: Future[Any]) -> bool:
 
 @contextmanager
 def open_cluster(address: str) -> Iterator[Cluster]:
+    from blindtest.backtest.cluster import local
+
     security: Security | None
     with ExitStack() as stack:
         stack.enter_context(_hushed())
@@ -124,6 +129,8 @@ def open_cluster(address: str) -> Iterator[Cluster]:
 
 async def _check_scheduler(address: str) -> None:
     """Before a client is made, since one that fails half way hangs and prints as it is collected."""
+    from distributed import Security, rpc
+
     if not (parts := _ADDRESS.fullmatch(address)) or not 0 < int(parts["port"]) < 2**16:
         raise InputError(
             f'--cluster takes "local" or a scheduler\'s address, as in tcp://HOST:8786, not "{address}".'
@@ -145,7 +152,9 @@ async def _check_scheduler(address: str) -> None:
 
 
 @contextmanager
-def _client(address: str, security: Security | None, patience: float) -> Iterator[Any]:
+def _client(address: str, security: "Security | None", patience: float) -> Iterator[Any]:
+    from distributed import Client
+
     try:
         client: Any = Client(  # type: ignore[no-untyped-call]
             address, security=security, timeout=patience, set_as_default=False
@@ -161,6 +170,8 @@ def _client(address: str, security: Security | None, patience: float) -> Iterato
 @contextmanager
 def _hushed() -> Iterator[None]:
     """Dask logs a traceback for each thing that we report in a sentence."""
+    from distributed.versions import VersionMismatchWarning
+
     logger = logging.getLogger("distributed")
     level = logger.level
     logger.setLevel(logging.CRITICAL + 1)
