@@ -50,6 +50,7 @@ def test_what_was_not_measured_adds_up_to_nothing_and_not_to_zero():
     [
         ("disk full", "diagnosis", Answer("disk full")),
         (3, "verdict", Answer("3")),
+        ({"results": ["a"], "took": 3}, "retrieval", Answer((Hit("a"),))),
         ({"abstain": True}, "verdict", Answer(abstain=True)),
         ({"answer": "a", "cited": "rule 1", "confidence": 1}, "verdict", Answer("a", 1.0, cited=("rule 1",))),
         (

@@ -48,7 +48,8 @@ def running(marker):
 
 
 def eventually(condition):
+    """Whether it holds at some moment. It is not asked again, since a process blinks out during an exec."""
     deadline = time.monotonic() + 30
-    while not condition() and time.monotonic() < deadline:
+    while not (held := condition()) and time.monotonic() < deadline:
         time.sleep(0.02)
-    return condition()
+    return held

@@ -27,6 +27,8 @@ def read_answer(reply: object, task: Task) -> tuple[Answer, Usage]:
 
     Raises `ValueError`, whose message says what is malformed.
     """
+    if task == "retrieval" and isinstance(reply, dict) and "results" in reply and "answer" not in reply:
+        reply = reply["results"]  # As search tools print them, beside counts and timings of their own.
     given = reply if isinstance(reply, dict) else {"answer": reply}
     for name in given:
         if name not in ANSWER_FIELDS:
