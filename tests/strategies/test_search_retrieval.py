@@ -123,5 +123,5 @@ def test_dense_search_says_what_it_lacks(stack, tmp_path, monkeypatch):
         stack({"model": str(tmp_path)}, docs={})
     monkeypatch.delitem(sys.modules, "blindtest.search.dense")
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    with pytest.raises(InputError, match=r"pip install 'blindtest\[dense\]'"):
+    with pytest.raises(InputError, match=r"pip install '\.\[dense\]'"):
         stack({"model": MODEL}, docs={})

@@ -20,7 +20,7 @@ try:
     from huggingface_hub import hf_hub_download
     from tokenizers import Tokenizer, Truncation
 except ImportError:
-    raise InputError("Dense search needs an extra. Install it with: pip install 'blindtest[dense]'") from None
+    raise InputError("Dense search needs an extra. In a checkout: pip install '.[dense]'") from None
 
 _MAX_TOKENS = 256
 _PLACES = 5
