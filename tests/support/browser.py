@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import pytest
 from playwright.sync_api import Page, sync_playwright
 
-# Without these, Chromium calls home as it starts.
+# Without these, Chromium calls home. Some of its services obey no switch, so no outside name resolves.
 _FLAGS = [
     "--disable-gpu",
     "--disable-quic",
@@ -15,6 +15,7 @@ _FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
 ]
 
 
