@@ -12,6 +12,9 @@ from support.project import Project  # noqa: E402
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
+# Tests may import these libraries before blindtest has turned their telemetry off.
+os.environ.update(HF_HUB_DISABLE_TELEMETRY="1", ORT_DISABLE_TELEMETRY="1")
+
 DATA = Path(os.environ.get("BLINDTEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
 
 

@@ -1,3 +1,5 @@
+import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -108,6 +110,18 @@ def test_dense_search_reaches_a_document_that_shares_no_word(stack, model_folder
     assert paths(stack(docs=docs), "cannot log in") == []
     engine = stack({"model": MODEL if on_the_hub else str(model_folder)}, docs=docs, empty={})
     assert paths(engine, "cannot log in") == ["b.md", "a.md"]
+
+
+def test_a_cached_model_needs_no_connection_though_the_hub_was_imported_first(model_folder, tmp_path):
+    program = f"""
+import os, sys
+sys.addaudithook(lambda event, _: event in ("socket.getaddrinfo", "socket.connect") and os._exit(9))
+import huggingface_hub.constants
+from blindtest.search.dense import download
+print(download({MODEL!r}))"""
+    places = {"HF_HOME": str(tmp_path), "HF_HUB_CACHE": str(model_folder.parents[2]), "PATH": os.defpath}
+    printed = subprocess.check_output([sys.executable, "-c", program], env=places, text=True)
+    assert printed.strip() == str(model_folder)
 
 
 def test_a_model_must_be_granted():

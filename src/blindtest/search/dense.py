@@ -17,7 +17,7 @@ from blindtest.search.index import Match
 os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
 try:
     import onnxruntime
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
     from tokenizers import Tokenizer, Truncation
 except ImportError:
     raise InputError("Dense search needs an extra. In a checkout: pip install '.[dense]'") from None
@@ -61,23 +61,22 @@ def download(name: str) -> Path:
     """The folder of the hub's model `OWNER/NAME` or `OWNER/NAME@REVISION`, fetched on first use."""
     repository, _, revision = name.partition("@")
 
-    def fetch(file: str, *, offline: bool) -> Path:
+    def fetch(file: str) -> Path:
+        # The client's own offline mode still connects, if a program imported it before our switches were set.
+        cached = try_to_load_from_cache(repository, file, revision=revision or None)
+        if isinstance(cached, str):
+            return Path(cached)
         # A manifest may name any model, so it is not lent the user's token.
-        path = hf_hub_download(
-            repository, file, revision=revision or None, token=False, local_files_only=offline
-        )
-        return Path(path)
+        return Path(hf_hub_download(repository, file, revision=revision or None, token=False))
 
-    for offline in (True, False):
-        try:
-            fetch(_WEIGHTS[0], offline=offline)
-            return fetch(_TOKENIZER, offline=offline).parent
-        except Exception as error:  # The client lets its transport's errors through.
-            problem = type(error).__name__
-    raise InputError(
-        f'Cannot download {_WEIGHTS[0]} and {_TOKENIZER} of "{name}" ({problem}). Check the name and the '
-        'connection, or set "model" to a folder, such as "./models/minilm".'
-    )
+    try:
+        fetch(_WEIGHTS[0])
+        return fetch(_TOKENIZER).parent
+    except Exception as error:  # The client lets its transport's errors through.
+        raise InputError(
+            f'Cannot download {_WEIGHTS[0]} and {_TOKENIZER} of "{name}" ({type(error).__name__}). Check the '
+            'name and the connection, or set "model" to a folder, such as "./models/minilm".'
+        ) from None
 
 
 class DenseIndex:
