@@ -124,6 +124,25 @@ print(download({MODEL!r}))"""
     assert printed.strip() == str(model_folder)
 
 
+def test_a_download_cut_off_before_the_hub_moved_on_ends_with_one_whole_revision(tmp_path, monkeypatch):
+    dense = pytest.importorskip("blindtest.search.dense")
+    cached = tmp_path / "models--owner--name"
+
+    def store(revision, file):
+        path = cached / "snapshots" / revision / file
+        for place, text in ((path, ""), (cached / "refs" / "main", revision)):
+            place.parent.mkdir(parents=True, exist_ok=True)
+            place.write_text(text)
+        return str(path)
+
+    store("old", "onnx/model.onnx")
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr(dense, "hf_hub_download", lambda _, file, **__: store("new", file))
+    folder = dense.download("owner/name")
+    assert (folder / "tokenizer.json").is_file()
+    assert (folder / "onnx" / "model.onnx").is_file()
+
+
 def test_a_model_must_be_granted():
     assert SearchSettings().requests() == ()
     assert SearchSettings(model=MODEL).requests() == ("host:https://huggingface.co",)

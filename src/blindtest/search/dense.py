@@ -59,19 +59,15 @@ class Model:
 
 def download(name: str) -> Path:
     """The folder of the hub's model `OWNER/NAME` or `OWNER/NAME@REVISION`, fetched on first use."""
-    repository, _, revision = name.partition("@")
-
-    def fetch(file: str) -> Path:
-        # The client's own offline mode still connects, if a program imported it before our switches were set.
-        cached = try_to_load_from_cache(repository, file, revision=revision or None)
-        if isinstance(cached, str):
-            return Path(cached)
-        # A manifest may name any model, so it is not lent the user's token.
-        return Path(hf_hub_download(repository, file, revision=revision or None, token=False))
-
+    repository, _, wanted = name.partition("@")
+    revision, files = wanted or None, (_WEIGHTS[0], _TOKENIZER)
     try:
-        fetch(_WEIGHTS[0])
-        return fetch(_TOKENIZER).parent
+        # The client's own offline mode still connects, if a program imported it before our switches were set.
+        paths = [try_to_load_from_cache(repository, file, revision=revision) for file in files]
+        if not all(isinstance(path, str) for path in paths):
+            # Both, so that they are of one revision. A manifest may name any model, so it is lent no token.
+            paths = [hf_hub_download(repository, file, revision=revision, token=False) for file in files]
+        return Path(str(paths[-1])).parent
     except Exception as error:  # The client lets its transport's errors through.
         raise InputError(
             f'Cannot download {_WEIGHTS[0]} and {_TOKENIZER} of "{name}" ({type(error).__name__}). Check the '
