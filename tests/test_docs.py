@@ -1,6 +1,7 @@
 """The docs say what the program does."""
 
 import asyncio
+import csv
 import os
 import re
 import shutil
@@ -40,11 +41,40 @@ def test_the_quickstart_prints_what_it_shows(quickstart):
         "judges",
         "importing",
         "files",
+        "trackers",
+        "forward",
     ],
 )
 def test_a_page_that_goes_on_from_the_quickstart_prints_what_it_shows(name, quickstart, tmp_path):
     shutil.copytree(quickstart[0], tmp_path, dirs_exist_ok=True)
     assert not_printed(f"{name}.md", run_blocks(f"{name}.md", tmp_path / "backtests")) == []
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo")
+    subprocess.run([sys.executable, "-m", "blindtest", "demo", "ledger"], cwd=folder, check=True)
+    return folder
+
+
+@pytest.mark.parametrize("name", ["review", "doubts", "checking-judges"])
+def test_a_page_that_goes_on_from_the_demo_prints_what_it_shows(name, demo, tmp_path):
+    shutil.copytree(demo, tmp_path, dirs_exist_ok=True)
+    assert not_printed(f"{name}.md", run_blocks(f"{name}.md", tmp_path / "ledger")) == []
+
+
+def test_the_report_page_prints_what_it_shows_and_names_every_column(demo, tmp_path):
+    shutil.copytree(demo, tmp_path, dirs_exist_ok=True)
+    assert not_printed("report.md", run_blocks("report.md", tmp_path / "ledger")) == []
+    assert (tmp_path / "summary.html").stat().st_size < (tmp_path / "ledger/report.html").stat().st_size
+    with (tmp_path / "cases.csv").open(encoding="utf-8-sig", newline="") as stream:
+        columns = next(csv.reader(stream))
+    page = (REPOSITORY / "docs/report.md").read_text(encoding="utf-8")
+    assert columns and [column for column in columns if f"`{column}`" not in page] == []
+
+
+def test_the_findings_page_prints_what_it_shows(tmp_path):
+    assert not_printed("findings.md", run_guide("findings.md", tmp_path)) == []
 
 
 def test_the_python_page_runs_inside_an_event_loop(tmp_path, monkeypatch, capsys):

@@ -8,7 +8,6 @@ from blindtest.backtest.board import record_event
 from blindtest.ledger.store import Store
 from blindtest.records.checks import Label
 
-from support.guides import run_guide
 from support.model_server import ModelServer
 from support.project import tickets
 from support.reviewing import events, export, grade_by_truth
@@ -214,10 +213,6 @@ def test_the_reference_judge_agrees_with_people_on_nq301(project, data):
     found = project.json("calibrate", "reference-v1", "--labels", project.table("nq.jsonl", rows))
     assert found["n"] == 1490
     assert found["kappa"] >= 0.55
-
-
-def test_the_commands_of_the_docs_page_work(tmp_path):
-    assert "It passed 84 of 102 probes" in run_guide("checking-judges.md", tmp_path)
 
 
 def test_a_calibration_lapses_when_its_labels_are_withdrawn(routing):

@@ -9,7 +9,6 @@ from blindtest.backtest.importing.truth_versions import next_version, record_tru
 from blindtest.backtest.opening import open_store
 from blindtest.ledger.datasets import StoredDataset
 
-from support.guides import REPOSITORY, run_guide
 from support.model_server import ModelServer
 from support.releases import released_ledger
 
@@ -199,10 +198,3 @@ def test_a_ledger_of_format_1_gets_its_git_rules_and_its_plain_outcomes_are_read
     assert truths(project)["A"].answers == (f"Cause: {EXPIRED}.",)
     assert project.git("check-attr", "text", "distillers/labels/distiller.py").endswith("unset")
     project.run("validate", "--base", "HEAD")
-
-
-def test_the_guide_runs_as_it_stands(tmp_path):
-    line = next(
-        line for line in run_guide("findings.md", tmp_path).splitlines() if line.startswith("Recorded")
-    )
-    assert line in (REPOSITORY / "docs/findings.md").read_text()
