@@ -65,6 +65,19 @@ def test_the_printed_git_add_line_stages_all_that_was_written(project):
     assert {line[:2] for line in project.git("status", "--porcelain").splitlines()} == {"A "}
 
 
+def test_the_git_add_line_names_the_whole_ledger_only_when_it_holds_nothing_else(project):
+    assert project.import_tickets().stderr.endswith(" add .\n")
+    for stray in ("export.csv", "judges/draft/notes.md"):
+        project.write(stray, "Not evidence.")
+    line = project.run("new", "strategy", "mine", "--engine", "python").stderr.splitlines()[-1]
+    subprocess.run(line.removeprefix("To keep this: "), shell=True, cwd=project.root, check=True)
+    assert project.git("ls-files", "--others", "--exclude-standard").split() == [
+        "export.csv",
+        "judges/draft/notes.md",
+    ]
+    assert "strategies" in line.split()
+
+
 def test_the_demo_shows_both_truths_and_can_be_built_again(demo):
     before = demo.snapshot()
     printed = demo.run("demo", ".").stdout

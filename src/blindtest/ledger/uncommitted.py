@@ -6,12 +6,21 @@ from pathlib import Path
 from blindtest.ledger import git, layout
 
 _SETTINGS = (layout.CONFIG, ".gitattributes", ".gitignore", ".github/workflows/blindtest.yml")
+_EVIDENCE = (*_SETTINGS, *layout.RECORDED, *layout.GENERATED, layout.TRANSCRIPTS)
 
 
 def uncommitted(root: Path) -> list[str]:
-    """What to give `git add` so that a clone is whole. A draft is left out, since it may be half written."""
-    changed = git.changed(root, *_SETTINGS, *layout.RECORDED, *layout.GENERATED, layout.TRANSCRIPTS)
-    return shortened(path for path in changed if not _is_draft(root, path))
+    """What to give `git add` so that a clone is whole."""
+    return evidence_among(root, git.changed(root, *_EVIDENCE))
+
+
+def evidence_among(root: Path, changed: Iterable[str]) -> list[str]:
+    """The ledger's own among these files, shortened. A draft is left out, since it may be half written."""
+    return shortened(path for path in changed if is_under(path, _EVIDENCE) and not _is_draft(root, path))
+
+
+def is_under(path: str, places: Iterable[str]) -> bool:
+    return any(f"{path}/".startswith(f"{place}/") for place in places)
 
 
 def shortened(paths: Iterable[str]) -> list[str]:
