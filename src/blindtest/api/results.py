@@ -43,13 +43,9 @@ class ResultCommands(Commands):
 
         `by` is a tag's column or "month", and gives each group its standings for every value.
         """
-        from blindtest.backtest.board import regenerate
-        from blindtest.studies.breakdown import board_of
+        from blindtest.studies.breakdown import rebuild_board
 
-        store = self._store()
-        chosen = None if (rank_by, panel, by) == (None, None, None) else board_of(store, rank_by, panel, by)
-        whole = regenerate(store)
-        return chosen or whole
+        return rebuild_board(self._store(), rank_by, panel, by)
 
     @checked
     def leaderboard(

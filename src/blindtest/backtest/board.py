@@ -49,8 +49,12 @@ def record_event(store: Store, event: Event) -> str:
     return id
 
 
-def _write(store: Store, scored: Sequence[Scored]) -> Leaderboard:
-    board = standings(store, scored)
+def write_generated(store: Store, scored: Sequence[Scored], board: Leaderboard) -> None:
     for path, data in generated_files(store, scored, board).items():
         store.write(path, data)
+
+
+def _write(store: Store, scored: Sequence[Scored]) -> Leaderboard:
+    board = standings(store, scored)
+    write_generated(store, scored, board)
     return board

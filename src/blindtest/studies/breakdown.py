@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from blindtest.backtest.board import standings, write_generated
 from blindtest.backtest.evidence import EvidenceLoader
-from blindtest.backtest.score import cached_scores
+from blindtest.backtest.score import cached_scores, score_runs
 from blindtest.errors import InputError, suggest
 from blindtest.ledger.datasets import require_panel
 from blindtest.ledger.runs import run_ids
@@ -16,6 +17,7 @@ from blindtest.records.events import Event
 from blindtest.records.manifests import RankBy
 from blindtest.records.scores import Leaderboard
 from blindtest.scoring.board import build_board
+from blindtest.scoring.scorecard import Scored
 
 MONTH = "month"
 UNKNOWN = "(none)"
@@ -24,6 +26,30 @@ MAX_PARTS = 200
 
 def board_of(store: Store, rank_by: RankBy | None, panel: str | None, by: str | None) -> Leaderboard:
     """`by` is a tag's column, or "month" for the month in which each case was opened."""
+    return _only(panel, _divided(store, cached_scores(store, run_ids(store)), rank_by, panel, by))
+
+
+def rebuild_board(store: Store, rank_by: RankBy | None, panel: str | None, by: str | None) -> Leaderboard:
+    """`board_of`, from new scores. It writes the generated files, which have every panel and no parts."""
+    with store.transaction():
+        scored = score_runs(store, run_ids(store))
+        board = _divided(store, scored, rank_by, panel, by)
+        if board.rank_by == store.config.rank_by:
+            plain = replace(board, groups=tuple(replace(group, by=()) for group in board.groups))
+        else:
+            plain = standings(store, scored)
+        write_generated(store, scored, plain)
+    return _only(panel, board)
+
+
+def _only(panel: str | None, board: Leaderboard) -> Leaderboard:
+    return replace(board, groups=tuple(group for group in board.groups if panel in (None, group.panel)))
+
+
+def _divided(
+    store: Store, scored: Sequence[Scored], rank_by: RankBy | None, panel: str | None, by: str | None
+) -> Leaderboard:
+    """Every group, with parts for those of `panel`."""
     if panel is not None:
         require_panel(store, panel)
     loader, columns = EvidenceLoader(store), set[str]()
@@ -35,16 +61,15 @@ def board_of(store: Store, rank_by: RankBy | None, panel: str | None, by: str | 
         columns.update(tag.partition("=")[0] for case in cases for tag in case.tags)
         return _limited(divide(cases, by), by)
 
-    scored = cached_scores(store, run_ids(store))
     board = build_board(scored, store.live(Event), rank_by or store.config.rank_by, parts)
-    groups = tuple(group for group in board.groups if panel in (None, group.panel))
+    groups = _only(panel, board).groups
     if by is not None and groups and not any(group.by for group in groups):
         raise InputError(
             "No case here has a date. Give the cases dates with --date COLUMN."
             if by == MONTH
             else f'No case here has a tag from the column "{by}". {suggest(by, [*sorted(columns), MONTH])}'
         )
-    return replace(board, groups=groups)
+    return board
 
 
 def _limited(parts: dict[str, list[int]], by: str) -> dict[str, list[int]]:
