@@ -10,7 +10,9 @@ from blindtest.cli.app import SECTIONS
 INTRODUCTION = """\
 # Commands
 
-Generated from the program by `make docs`. Results go to stdout, and progress and notes to stderr."""
+Generated from the program by `make docs`. Results go to stdout, and progress and notes to stderr.
+A command prints its answer and what stands against it.
+`--details` adds the rest, and `--json` is the form for scripts."""
 
 
 def pages(command: click.Command, name: str, parent: click.Context) -> Iterator[str]:

@@ -124,6 +124,6 @@ def test_what_may_be_a_secret_is_listed_by_place_and_never_printed():
         ("c", "input", 1, False),
     ]
     assert ("b", "solved") in found(report)
-    shown = f"{to_json(report)} {list(audit_blocks(report, in_full=True))}"
+    shown = f"{to_json(report)} {list(audit_blocks(report, details=True, in_full=True))}"
     assert "input, line 2" in shown
     assert not any(value in shown for value in (random, "open4me", "Tulip"))

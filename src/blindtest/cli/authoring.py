@@ -9,6 +9,7 @@ from blindtest.cli.app import cli
 from blindtest.cli.common import (
     PATH,
     Number,
+    details_option,
     emit,
     engine_options,
     exit_if,
@@ -105,13 +106,14 @@ def new(role: Literal["strategy", "judge", "distiller"], id: str, as_json: bool,
 )
 @click.option("--fail-under", type=Number(0, 1), metavar="X", help="Exit 1 when raw accuracy is lower.")
 @engine_options
+@details_option
 @json_option
-def try_(strategy: str, fail_under: float | None, as_json: bool, **flags: Any) -> None:
+def try_(strategy: str, fail_under: float | None, details: bool, as_json: bool, **flags: Any) -> None:
     """Score a strategy on dev cases. Nothing is recorded or frozen."""
     from blindtest.report.terminal.runs import run_json, trial_blocks
 
     trial = ledger().trial(strategy, **flags)
-    emit(run_json(trial), as_json, trial_blocks(trial))
+    emit(run_json(trial), as_json, trial_blocks(trial, details=details))
     if failed := fail_under is not None and trial.card.raw_accuracy < fail_under:
         watcher().note(f"Raw accuracy {trial.card.raw_accuracy:g} is under {fail_under:g}.")
     exit_if(failed)

@@ -45,6 +45,7 @@ def stack(*decorators: Callable[[Command], Command]) -> Callable[[Command], Comm
 
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+details_option = click.option("--details", is_flag=True, help="Also print what the short answer leaves out.")
 reason_option = click.option("--reason", required=True, help="Why, for whoever reads the ledger later.")
 panel_option = click.option("--panel", required=True, metavar="ID", help="The panel of cases.")
 group_options = stack(

@@ -9,6 +9,7 @@ import click
 from blindtest.cli.app import cli
 from blindtest.cli.common import (
     PATH,
+    details_option,
     emit,
     engine_options,
     file_options,
@@ -36,8 +37,9 @@ if TYPE_CHECKING:
 )
 @file_options
 @engine_options
+@details_option
 @json_option
-def calibrate(judge: str, as_json: bool, **flags: Any) -> None:
+def calibrate(judge: str, details: bool, as_json: bool, **flags: Any) -> None:
     """Measure a judge on known answers, and against people's labels.
 
     The result is recorded and shown on the board, and the judge is frozen.
@@ -45,7 +47,7 @@ def calibrate(judge: str, as_json: bool, **flags: Any) -> None:
     from blindtest.report.terminal.judging import calibration_blocks
 
     result = ledger().calibrate(judge, **flags)
-    emit(result, as_json, calibration_blocks(result))
+    emit(result, as_json, calibration_blocks(result, details=details))
 
 
 @cli.command()

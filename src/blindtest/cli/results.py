@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from blindtest.cli.app import cli
-from blindtest.cli.common import allow_option, emit, exit_if, json_option, ledger
+from blindtest.cli.common import allow_option, details_option, emit, exit_if, json_option, ledger
 
 
 @cli.command()
@@ -28,17 +28,17 @@ def status(as_json: bool) -> None:
     type=click.Choice(["raw", "gradable"]),
     help="The order to print. The files keep the one in blindtest.toml.",
 )
-@click.option("--details", is_flag=True, help="Also print a key to the columns, and every further table.")
+@details_option
 @json_option
 def board(as_json: bool, details: bool, **flags: Any) -> None:
     """Rebuild the generated files, and print each dataset's newest standings.
 
     This also settles a merge conflict in those files. --json gives every group.
     """
-    from blindtest.report.terminal.boards import board_blocks, newest_blocks
+    from blindtest.report.terminal.boards import newest_blocks, panel_blocks
 
     result = ledger().board(**flags)
-    blocks = board_blocks if flags["panel"] else newest_blocks
+    blocks = panel_blocks if flags["panel"] else newest_blocks
     emit(result, as_json, blocks(result.groups, details=details))
 
 
@@ -49,8 +49,9 @@ def board(as_json: bool, details: bool, **flags: Any) -> None:
 @click.option(
     "--fail-if-worse", is_flag=True, help="Exit 1 when A is worse than B, or a doubt blocks the pass."
 )
+@details_option
 @json_option
-def compare(a: str, b: str, rule: str | None, fail_if_worse: bool, as_json: bool) -> None:
+def compare(a: str, b: str, rule: str | None, fail_if_worse: bool, details: bool, as_json: bool) -> None:
     """Pair two runs by case, and test whether they differ.
 
     A is the candidate and B what it is held against: `better` counts the cases where A beats B.
@@ -59,7 +60,7 @@ def compare(a: str, b: str, rule: str | None, fail_if_worse: bool, as_json: bool
     from blindtest.report.terminal.boards import comparison_blocks
 
     comparison = ledger().compare(a, b, rule=rule)
-    emit(comparison, as_json, comparison_blocks(comparison))
+    emit(comparison, as_json, comparison_blocks(comparison, details=details))
     if fail_if_worse and comparison.unfit:
         raise CheckFailed("\n".join([f"{comparison.a} does not pass the gate.", *comparison.unfit]))
     exit_if(fail_if_worse and not comparison.no_worse)

@@ -8,6 +8,7 @@ import click
 
 from blindtest.cli.app import cli
 from blindtest.cli.common import (
+    details_option,
     emit,
     engine_options,
     exit_if,
@@ -84,8 +85,9 @@ def baseline(strategy: str, as_json: bool, **flags: Any) -> None:
     "--junit", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE", help="Also write JUnit XML."
 )
 @engine_options
+@details_option
 @json_option
-def check(strategy: str, as_json: bool, **flags: Any) -> None:
+def check(strategy: str, details: bool, as_json: bool, **flags: Any) -> None:
     """Test a live engine against the golden set. It records nothing unless asked.
 
     It exits 1 when a gate fails, or could not run.
@@ -94,7 +96,7 @@ def check(strategy: str, as_json: bool, **flags: Any) -> None:
     from blindtest.report.terminal.parity import parity_blocks
 
     result = ledger().parity_check(strategy, **flags)
-    emit(result, as_json, parity_blocks(result))
+    emit(result, as_json, parity_blocks(result, details=details))
     if result.error:
         raise CheckFailed(result.error)
     exit_if(not result.passed)
@@ -105,8 +107,9 @@ def check(strategy: str, as_json: bool, **flags: Any) -> None:
 @identifier_option
 @click.option("--holdout", is_flag=True, help="Also show holdout queries. It is recorded as a look.")
 @engine_options
+@details_option
 @json_option
-def misses(run: str, as_json: bool, **flags: Any) -> None:
+def misses(run: str, details: bool, as_json: bool, **flags: Any) -> None:
     """Sort what a run should have found into hit, buried and unreachable.
 
     It asks the engine again for 200 results, and records the counts.
@@ -114,4 +117,5 @@ def misses(run: str, as_json: bool, **flags: Any) -> None:
     from blindtest.report.terminal.retrieval import misses_blocks
 
     result = ledger().misses(run, **flags)
-    emit(result, as_json, misses_blocks(result))
+    details = details or flags["holdout"] or flags["identifier_pattern"] is not None
+    emit(result, as_json, misses_blocks(result, details=details))

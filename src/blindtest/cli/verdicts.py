@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from blindtest.cli.app import cli
-from blindtest.cli.common import emit, exit_if, json_option, ledger
+from blindtest.cli.common import details_option, emit, exit_if, json_option, ledger
 
 
 @cli.command()
@@ -16,9 +16,16 @@ from blindtest.cli.common import emit, exit_if, json_option, ledger
 @click.option("--amendment", default="", help="What the prompt should say to avoid this error.")
 @click.option("--live-gap", is_flag=True, help="This era artifact would be an error today too.")
 @click.option("--holdout", is_flag=True, help="Open holdout cases too. It is recorded as a look.")
+@details_option
 @json_option
 def triage(
-    run: str, case: str | None, bucket: str | None, holdout: bool, as_json: bool, **finding: Any
+    run: str,
+    case: str | None,
+    bucket: str | None,
+    holdout: bool,
+    details: bool,
+    as_json: bool,
+    **finding: Any,
 ) -> None:
     """List a run's errors with a proposed bucket each, or confirm one.
 
@@ -37,7 +44,7 @@ def triage(
         raise click.UsageError("To confirm a bucket, give RUN CASE era|weak-truth|miss --note TEXT.")
     else:
         errors = ledger().triage(run, holdout=holdout)
-        emit(errors, as_json, triage_blocks(errors))
+        emit(errors, as_json, triage_blocks(errors, details=details or holdout))
 
 
 @cli.command()
@@ -66,8 +73,9 @@ def amend(run: str, fork: str | None, holdout: bool, as_json: bool) -> None:
     metavar="REASON",
     help="Let rules act at their base rate, and record why.",
 )
+@details_option
 @json_option
-def tune(dev_run: str, as_json: bool, **flags: Any) -> None:
+def tune(dev_run: str, details: bool, as_json: bool, **flags: Any) -> None:
     """Find the confidence at which each rule may act alone, and prove it on the holdout.
 
     There is one rule for each label, and a pooled one for all of them. A rule that falls short is
@@ -77,7 +85,7 @@ def tune(dev_run: str, as_json: bool, **flags: Any) -> None:
 
     opened = ledger()
     tuning = opened.tune(dev_run, **flags)
-    emit(tuning, as_json, tuning_blocks(tuning, opened.root))
+    emit(tuning, as_json, tuning_blocks(tuning, opened.root, details=details))
 
 
 @cli.command()

@@ -14,8 +14,10 @@ def result_html(result: Leaderboard | Comparison | Scorecard) -> str:
     """The classes keep a notebook from typesetting what stands between two dollar signs."""
     if isinstance(result, Leaderboard):
         blocks = board_blocks(result.groups, details=True)
+    elif isinstance(result, Comparison):
+        blocks = comparison_blocks(result, details=True)
     else:
-        blocks = comparison_blocks(result) if isinstance(result, Comparison) else scorecard_blocks(result)
+        blocks = scorecard_blocks(result)
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(map(_html, blocks))}</div>'
 
 

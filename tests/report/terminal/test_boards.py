@@ -37,6 +37,32 @@ def test_compare_fails_a_gate_only_when_the_test_decides(routing):
     routing.run("compare", "base", "worse", "--fail-if-worse")
 
 
+def test_compare_opens_with_its_sentence_and_keeps_cases_and_quiet_tags_for_details(demo):
+    pair = ("compare", "runbook", "charts")
+    found, short, full = demo.json(*pair), demo.run(*pair).stdout, demo.run(*pair, "--details").stdout
+    assert short.startswith(found["sentence"]) and short.splitlines()[-1].startswith("--details adds")
+    assert found["doubts"] and all(doubt["text"] in short for doubt in found["doubts"])
+    for detail in (found["flipped"][0]["case"], *found["by_tag"]):
+        assert detail in full and detail not in short
+
+
+def test_show_opens_with_the_score_and_fits_a_screen(demo):
+    short, full = (demo.run("show", "charts", *flags).stdout for flags in ([], ["--details"]))
+    assert short.splitlines()[3].startswith(f"Score {demo.json('show', 'charts')['raw_accuracy']:.1%}")
+    assert len(short.splitlines()) <= 30 and "The truth is not strong" in short
+    assert "Wrong/all" in full and "Wrong/all" not in short
+
+
+def test_a_panels_newest_group_is_printed_first_and_no_view_reaches_the_files(demo):
+    before = demo.snapshot()
+    printed = demo.run("board", "--panel", "tickets", "--by", "area").stdout
+    assert printed.index("reference-v1, truth r2") < printed.index("reference-v1, truth r1")
+    assert demo.snapshot() == before
+    groups = demo.json("board", "--panel", "tickets", "--rank-by", "gradable")["groups"]
+    assert [group["truth"] for group in groups] == ["r1", "r2"]
+    assert demo.snapshot() == before
+
+
 def test_a_retracted_run_feeds_no_gate(routing):
     for name in "ab":
         routing.submit(name, RIGHT)

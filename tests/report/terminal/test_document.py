@@ -24,7 +24,7 @@ def odd(project):
 @pytest.mark.parametrize(
     "words", [("board",), ("show", "first"), ("show", "first", "T1"), ("show", "second")]
 )
-@pytest.mark.parametrize("form", [(), ("--json",)])
+@pytest.mark.parametrize("form", [("--details",), ("--json",)])
 def test_no_escape_or_direction_override_reaches_the_terminal(odd, words, form):
     printed = odd.run(*words, *form).stdout_bytes.decode()
     assert not set(printed) & set("\x1b\x9b\u202e")

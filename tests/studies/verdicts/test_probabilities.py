@@ -96,7 +96,7 @@ def test_multi_label_figures_equal_scikit_learns(linter):
     assert linter.project.rows()["rules"]["metrics"] == {"case_f1": near(by_case)}
     close = {f"C{n}" for n in range(200) if min(abs(linter.chances[n] - 0.5)) < 0.05}
     assert {case["case"] for case in shown["backtest"]["borderline"]} == close
-    assert "Hamming loss" in linter.project.run("show", "rules").stdout
+    assert "Hamming loss" in linter.project.run("show", "rules", "--details").stdout
 
 
 def test_single_label_figures_equal_scikit_learns_and_borderline_is_a_close_second(project):
@@ -234,7 +234,7 @@ def test_audit_and_balance_count_each_label_of_a_set(project):
     audit = project.json("audit", "sets")
     assert audit["balance"]["overall"] == {"bug": 24, "docs": 24, "perf": 16, "(none)": 8}
     assert ("slow", "perf") in [(one["value"], one["label"]) for one in audit["predictors"]]
-    assert "60.0%" in project.run("audit", "sets").stdout
+    assert "60.0%" in project.run("audit", "sets", "--details").stdout
     panel = project.json("panel", "even", "--dataset", "sets", "--balance", "perf=50,(none)=50")
     assert (len(panel["cases"]), panel["cohort"]["balance"]["perf"]) == (16, 8)
     assert "rarer label first" in project.refuses(

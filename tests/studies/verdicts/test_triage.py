@@ -82,7 +82,7 @@ def test_an_overridden_label_leaves_the_diagonal(mail):
 
 def test_the_report_keeps_its_order_and_shows_text_as_text(mail):
     confirm(mail, "C0", "era")
-    for flags, heading in (((), "^{}.*\n─"), (("--markdown",), "^## {}")):
+    for flags, heading in ((("--details",), "^{}.*\n─"), (("--markdown",), "^## {}")):
         text = mail.run("show", "gate", *flags).stdout
         places = [re.search(heading.format(section), text, re.MULTILINE).start() for section in SECTIONS]
         assert places == sorted(places) and "shadow operation" in text and "\x1b" not in text
@@ -90,10 +90,19 @@ def test_the_report_keeps_its_order_and_shows_text_as_text(mail):
     assert list(backtest(mail))[:6] == ["cohort", "raw", "adjusted", "errors", "amendments", "borderline"]
 
 
+def test_the_short_report_opens_with_the_score_and_keeps_every_limit(mail):
+    confirm(mail, "C0", "era")
+    lines, report = mail.run("show", "gate").stdout.splitlines(), backtest(mail)
+    assert lines[3].startswith(f"Score {report['raw']['score']:.1%}")
+    assert lines[5].startswith(f"Adjusted by triage: {report['adjusted']['matrix']['score']:.1%}")
+    assert {f"• {limit}" for limit in report["limits"]} <= set(lines)
+    assert len(lines) <= 32 and lines[-1].startswith("--details adds")
+
+
 def test_the_holdout_stays_closed_without_the_flag_and_each_opening_is_a_look(mail):
     before = mail.snapshot()
-    for words in (("show",), ("show", "--markdown"), ("show", "--json"), ("triage",), ("triage", "--json")):
-        assert "secret" not in mail.run(*words, "gate").output
+    for words in ("show", "show --details", "show --markdown", "show --json", "triage", "triage --json"):
+        assert "secret" not in mail.run(*words.split(), "gate").output
     assert mail.snapshot() == before
     assert "--holdout" in mail.refuses("show", "gate", "C3")
     assert "--holdout" in mail.refuses("triage", "gate", "C3", "miss", "--note", "Seen.")

@@ -1,8 +1,15 @@
 import json
 import re
 from functools import partial
+from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
+
+from blindtest.records.decisions import Cut, RuleDecision
+from blindtest.report.terminal.document import to_terminal
+from blindtest.report.terminal.tuning import tuning_blocks
+from blindtest.studies.verdicts.tune import Tuning
 
 from support.guides import REPOSITORY
 from support.verdicts import Judged, record, right, said, submit, wrong
@@ -239,6 +246,28 @@ def test_what_cannot_be_tuned_is_refused_with_the_fix(project):
     assert "retracted" in project.refuses(*PROVE)
 
 
+def test_many_rules_fit_a_screen_and_a_look_that_writes_nothing_hides_none():
+    cut = Cut(100, 10, 10, 9, 0.9, 0.6, 0.5, 0.1, 0.1)
+    rules = [
+        RuleDecision(f"r{n}.", threshold, "review-only", f"Needs {n}.", n, None, None, cut, cut)
+        for n, threshold in enumerate([0.5] * 40 + [None] * 40)
+    ]
+    rules[39] = replace(rules[39], status="act")
+    looks = {"attempts": 0, "opened": 0, "decisions": 0}
+    on_dev = Tuning("s", "dev", None, 0.8, 0, 100, None, tuple(rules), 0, looks, ("A warning.",), None)
+    looked = replace(on_dev, holdout_run="holdout", holdout_cases=100)
+
+    def printed(tuning, details=False):
+        return to_terminal(tuning_blocks(tuning, Path(), details=details))
+
+    dev, written = printed(on_dev), printed(replace(looked, file="decision.json"))
+    assert dev.startswith("Rules with a threshold: 40 of 80.") and "Needs 40." in dev
+    assert written.startswith("Rules that may act alone: 1 of 80.") and "r39." in written
+    assert all(len(text.splitlines()) <= 30 and "A warning." in text for text in (dev, written))
+    assert all(rule.rule in printed(looked) for rule in rules[:40])
+    assert all(rule.rule in printed(on_dev, details=True) for rule in rules)
+
+
 def test_banking77s_pooled_rule_is_proven_and_no_single_label_is(project, data):
     banking, columns = data / "banking77", ("--input", "text", "--truth", "category")
     project.run("import", banking / "test.csv", "--dataset", "mail", "--task", "verdict", *columns)
@@ -248,5 +277,5 @@ def test_banking77s_pooled_rule_is_proven_and_no_single_label_is(project, data):
     pooled, *labels = project.json(*PROVE)["rules"]
     assert (pooled["status"], len(labels)) == ("act", 77) and pooled["holdout"]["automated"] > 0.9
     assert {rule["status"] for rule in labels} == {"review-only"}
-    report = project.run("show", "gate__mail-dev").stdout.splitlines()
+    report = project.run("show", "gate__mail-dev", "--details").stdout.splitlines()
     assert len(report) < 220 and "commonest confusions" in "".join(report)

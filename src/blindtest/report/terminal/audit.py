@@ -8,7 +8,7 @@ from blindtest.intake.audit.duplicates import Duplicate
 from blindtest.intake.audit.findings import Audit
 from blindtest.intake.audit.leaks import LIKELY, Leak
 from blindtest.intake.audit.predictors import Predictor
-from blindtest.report.terminal.document import Block, Bullets, Heading, Table, shorten
+from blindtest.report.terminal.document import Block, Bullets, Heading, Table, shorten, with_details
 from blindtest.scoring.wording import count, listed, percent
 
 _SHOWN = 8
@@ -20,17 +20,54 @@ _MEANINGS = {
 }
 
 
-def audit_blocks(audit: Audit, *, in_full: bool) -> Iterator[Block]:
+def audit_blocks(audit: Audit, *, details: bool, in_full: bool) -> Iterator[Block]:
+    """A line for each kind of finding, then the secrets and leaks, which call for action."""
     limit = None if in_full else _SHOWN
     sides = " and ".join(f"{size:,} {split}" for split, size in audit.splits.items())
     yield f'Dataset "{audit.dataset}" has {count(audit.cases, "case")}: {sides}.'
-    yield Bullets(audit.warnings)
+    yield Bullets([*_summary(audit), *audit.warnings])
     yield from _secrets(audit, limit)
     yield from _leaks(audit, limit)
-    yield from _predictors(audit.predictors, limit)
-    yield from _truth(audit, limit)
-    yield from _balance(audit, limit)
-    yield from _duplicates(audit.duplicates, audit.families, limit)
+    if details:
+        yield from _predictors(audit.predictors, limit)
+        yield from _truth(audit, limit)
+        yield from _balance(audit, limit)
+        yield from _duplicates(audit.duplicates, audit.families, limit)
+    else:
+        yield with_details(
+            "the words that predict a label" if audit.predictors else "",
+            "what backs the truth",
+            "the labels" if audit.balance.overall else "",
+            "the duplicates" if audit.duplicates else "",
+            "the families" if audit.families else "",
+        )
+
+
+def _summary(audit: Audit) -> Iterator[str]:
+    if audit.secrets:
+        yield f"Secrets: {count(len(audit.secrets), 'stored text')} may hold one."
+    yield f"Leaks: {_leak_counts(audit.leaks)}"
+    if audit.predictors:
+        values = [shorten(each.value, 30) for each in audit.predictors]
+        yield f"Words and fields that predict a label, and may have been added later: {listed(values)}."
+    yield f"Truth: {', '.join(f'{size:,} {quality}' for quality, size in audit.truth.items() if size)}."
+    if groups := audit.duplicates:
+        repeated = count(sum(len(group.cases) for group in groups), "case")
+        yield f"{repeated} in {count(len(groups), 'group')} of duplicates."
+    else:
+        yield "No duplicates found."
+
+
+def _leak_counts(leaks: Sequence[Leak]) -> str:
+    standing = [leak for leak in leaks if not leak.justified]
+    excused = len(leaks) - len(standing)
+    if not standing:
+        return f"None, apart from {excused:,} justified." if excused else "None found."
+    likely = sum(leak.suspicion >= LIKELY for leak in standing)
+    return (
+        f"{len(standing):,} unjustified: {likely:,} likely, and {len(standing) - likely:,} that may be "
+        f"ordinary uses of a word.{f' Another {excused:,} justified.' if excused else ''}"
+    )
 
 
 def _table(header: Sequence[str], rows: Sequence[Sequence[str]], limit: int | None) -> Iterator[Block]:
@@ -60,17 +97,9 @@ def _secrets(audit: Audit, limit: int | None) -> Iterator[Block]:
 
 
 def _leaks(audit: Audit, limit: int | None) -> Iterator[Block]:
-    yield Heading("Leaks: inputs that may give their outcome away")
-    standing = [leak for leak in audit.leaks if not leak.justified]
-    excused = len(audit.leaks) - len(standing)
-    if not standing:
-        yield f"None, apart from {excused:,} justified." if excused else "None found."
+    if not (standing := [leak for leak in audit.leaks if not leak.justified]):
         return
-    likely = sum(leak.suspicion >= LIKELY for leak in standing)
-    yield (
-        f"{len(standing):,} unjustified: {likely:,} likely, and {len(standing) - likely:,} that may be "
-        f"ordinary uses of a word.{f' Another {excused:,} justified.' if excused else ''}"
-    )
+    yield Heading("Leaks: inputs that may give their outcome away")
     rows = [[leak.case, leak.term, _why(leak), leak.excerpt] for leak in standing]
     yield from _table(["Case", "Term", "Why", "Text"], rows, limit)
     terms = Counter(leak.term for leak in standing)
@@ -137,9 +166,8 @@ def _balance(audit: Audit, limit: int | None) -> Iterator[Block]:
 def _duplicates(
     groups: Sequence[Duplicate], families: Mapping[str, int], limit: int | None
 ) -> Iterator[Block]:
-    yield Heading("Duplicates and families")
-    repeated = count(sum(len(group.cases) for group in groups), "case")
-    yield f"{repeated} in {count(len(groups), 'group')} of duplicates." if groups else "No duplicates found."
+    if groups or families:
+        yield Heading("Duplicates and families")
     rows = [
         [
             listed(group.cases, 3 if limit else len(group.cases)),

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from blindtest.records.scores import Comparison, Contrast, Group, Leaderboard, Row, Scorecard
-from blindtest.report.terminal.document import Block, Bullets, Heading, Table, Verbatim
+from blindtest.report.terminal.document import Block, Bullets, Heading, Table, Verbatim, with_details
 from blindtest.scoring.notes import (
     BEST_TRADE_OFF,
     ENFORCED_LEAVES_OPEN,
@@ -50,6 +50,12 @@ def board_blocks(groups: Sequence[Group], *, details: bool = False) -> Iterator[
         )
 
 
+def panel_blocks(groups: Sequence[Group], *, details: bool) -> Iterator[Block]:
+    """One panel's groups, the newest first. One in which nothing is ranked goes last."""
+    oldest_first = sorted(groups, key=lambda group: (group.newest, any(row.rank for row in group.rows)))
+    return board_blocks(oldest_first[::-1], details=details)
+
+
 def newest_blocks(groups: Sequence[Group], *, details: bool) -> Iterator[Block]:
     """Each dataset's newest group in full, and the others by name."""
     yield from board_blocks([group for group in groups if group.newest], details=details)
@@ -65,7 +71,12 @@ def recorded_blocks(cards: Sequence[Scorecard], board: Leaderboard) -> Iterator[
     yield Verbatim("Runs:", "\n".join(runs))
 
 
-def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
+def comparison_blocks(comparison: Comparison, *, details: bool) -> Iterator[Block]:
+    """`details` adds the tags that show no difference, and the cases on which the runs differ."""
+    yield comparison.sentence
+    if people := comparison.corrected:
+        gap = gap_with_span(people.difference, people.interval)
+        yield f"By people's labels on {count(people.labels, 'case')}, A − B is {gap} points."
     yield Table(
         ["", "Run", comparison.metric or "Raw accuracy"],
         [
@@ -73,17 +84,20 @@ def comparison_blocks(comparison: Comparison) -> Iterator[Block]:
             ["B", comparison.b, percent(comparison.b_accuracy)],
         ],
     )
-    yield comparison.sentence
-    if people := comparison.corrected:
-        gap = gap_with_span(people.difference, people.interval)
-        yield f"By people's labels on {count(people.labels, 'case')}, A − B is {gap} points."
     contrasts: dict[str, Contrast] = {comparison.rule or "all": comparison}
     if comparison.by_case:
         contrasts["case by case"] = comparison.by_case
-    contrasts |= {f"tag {tag}": contrast for tag, contrast in comparison.by_tag.items()}
+    tags = {f"tag {tag}": one for tag, one in comparison.by_tag.items() if details or one.significant}
     header = ["Cases", "n", "A better", "A worse", "Tied", "A − B in points (95%)", "p"]
-    yield Table(header, [[name, *_contrast(contrast)] for name, contrast in contrasts.items()])
+    yield Table(header, [[name, *_contrast(contrast)] for name, contrast in (contrasts | tags).items()])
     yield Bullets([f"Test: {comparison.test}.", *comparison.warnings, *how_to_settle(comparison.doubts)])
+    if not details:
+        quiet = len(comparison.by_tag) - len(tags)
+        yield with_details(
+            "the cases on which the runs differ" if comparison.flipped else "",
+            f"{count(quiet, 'tag')} with no clear difference" if quiet else "",
+        )
+        return
     flips = [[f.case, f.a, f.b, f"{f.difference:+.3g}"] for f in comparison.flipped[:_FLIPS_SHOWN]]
     yield Table(["Flipped case", "A", "B", "A − B"], flips)
     if len(comparison.flipped) > _FLIPS_SHOWN:

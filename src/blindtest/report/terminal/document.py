@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from blindtest.scoring import markdown
+from blindtest.scoring.wording import listed
 from blindtest.text import printable
 from blindtest.text.escaping import escape_markdown
 
@@ -51,6 +52,12 @@ def shorten(text: str, width: int = 60) -> str:
     """Text as one line for a table's cell."""
     line = " ".join(text[: 4 * width].split())
     return line if len(line) <= width and len(text) <= 4 * width else f"{line[: width - 1]}…"
+
+
+def with_details(*left_out: str) -> str:
+    """The line that ends a short answer, and names what it left out. Empty names are skipped."""
+    names = list(filter(None, left_out))
+    return f"--details adds {listed(names, len(names))}." if names else ""
 
 
 def _terminal(block: Block) -> str:

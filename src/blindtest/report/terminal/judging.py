@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from blindtest.records.runs import GRADES
-from blindtest.report.terminal.document import Block, Heading, Table, shorten
+from blindtest.report.terminal.document import Block, Heading, Table, shorten, with_details
 from blindtest.scoring.checks import graders_sentence
 from blindtest.scoring.wording import count, figure, listed, with_span
 from blindtest.studies.judging.calibrate import CalibrationResult, Disagreement
@@ -25,17 +25,26 @@ _PROBES = {
 }
 
 
-def calibration_blocks(findings: CalibrationResult) -> Iterator[Block]:
-    if findings.probes:
-        yield from _probes(findings)
-    yield Heading(f"Judge {findings.judge}, against {findings.against or 'people'}")
+def calibration_blocks(findings: CalibrationResult, *, details: bool) -> Iterator[Block]:
+    """Agreement says more than the probes, so it comes first, and their table only where there is none."""
     if findings.n:
+        yield Heading(f"Judge {findings.judge}, against {findings.against or 'people'}")
         yield from _agreement(findings)
-    else:
+    table = details or not findings.n
+    if findings.probes:
+        yield from _probes(findings, table)
+    if details:
+        yield from _examples("Missed probe", findings.missed_probes)
+    if not findings.n:
         yield "There are no labels yet. Grade a sample with `blindtest review`, or give --labels FILE."
+    if findings.probes and not details:
+        yield with_details(
+            "" if table else "each kind of probe",
+            "the probes that it missed" if findings.missed_probes else "",
+        )
 
 
-def _probes(findings: CalibrationResult) -> Iterator[Block]:
+def _probes(findings: CalibrationResult, table: bool) -> Iterator[Block]:
     probes = findings.probes
     yield Heading(f"Judge {findings.judge}, on answers whose grade is known")
     missed = [probe.name for probe in probes if probe.passed < probe.n]
@@ -43,11 +52,8 @@ def _probes(findings: CalibrationResult) -> Iterator[Block]:
         f"It passed {sum(p.passed for p in probes):,} of {count(sum(p.n for p in probes), 'probe')}."
         + (f" The kinds that it missed: {listed(missed, len(probes))}." if missed else "")
     )
-    yield Table(
-        ["Probe", "The answer is", "Passed"],
-        [[p.name, _PROBES[p.name], f"{p.passed} / {p.n}"] for p in probes],
-    )
-    yield from _examples("Missed probe", findings.missed_probes)
+    rows = [[p.name, _PROBES[p.name], f"{p.passed} / {p.n}"] for p in probes]
+    yield Table(["Probe", "The answer is", "Passed"], rows if table else [])
 
 
 def _agreement(findings: CalibrationResult) -> Iterator[Block]:

@@ -11,14 +11,18 @@ _CONFUSIONS_SHOWN = 15
 _LABELS_SHOWN = 100
 
 
-def matrix_blocks(matrix: ConfusionMatrix, *, against: ConfusionMatrix | None = None) -> Iterator[Block]:
-    """With `against`, only the labels that fare differently there get a line of their own."""
-    yield (
+def score_sentence(matrix: ConfusionMatrix) -> str:
+    return (
         f"Score {with_span(matrix.score, matrix.score_interval)} on {count(matrix.n, 'case')}, with "
         f"{with_span(matrix.escalation_rate, matrix.escalation_interval)} escalated to a person. "
         f"{count(matrix.matches, 'match', 'matches')}, {count(matrix.errors, 'error')}, "
         f"{matrix.escalated:,} escalated, {matrix.abstained:,} abstained, {matrix.undecided:,} undecided."
     )
+
+
+def matrix_blocks(matrix: ConfusionMatrix, *, against: ConfusionMatrix | None = None) -> Iterator[Block]:
+    """With `against`, only the labels that fare differently there get a line of their own."""
+    yield score_sentence(matrix)
     if matrix.macro_f1 is not None:
         yield f"Macro-F1 {matrix.macro_f1:.3f}, micro-F1 {matrix.micro_f1:.3f}."
     if matrix.hamming_loss is not None:
@@ -27,7 +31,8 @@ def matrix_blocks(matrix: ConfusionMatrix, *, against: ConfusionMatrix | None = 
         labels = [score.label for score in matrix.labels]
         given = {answer for answers in matrix.cells.values() for answer in answers}
         columns = [*labels, *sorted(given.difference(labels))]
-        yield from _grid(matrix, labels, columns) if len(columns) <= _WIDEST_GRID else _confusions(matrix)
+        fits = len(columns) <= _WIDEST_GRID
+        yield from _grid(matrix, labels, columns) if fits else _in_place_of_grid(matrix)
     before = {score.label: score for score in against.labels} if against else {}
     if scores := [score for score in matrix.labels if score != before.get(score.label)]:
         yield "The labels that change:" if against else ""
@@ -43,19 +48,25 @@ def _grid(matrix: ConfusionMatrix, labels: Sequence[str], columns: Sequence[str]
     yield Table(["Truth ↓ Answer →", *(shorten(answer, 24) for answer in columns)], rows)
 
 
-def _confusions(matrix: ConfusionMatrix) -> Iterator[Block]:
+def confusions(matrix: ConfusionMatrix) -> list[list[str]]:
+    """Each truth, a label that was given in its place, and how often. The commonest come first."""
     cells = sorted(
         (-n, truth, answer)
         for truth, answers in matrix.cells.items()
         for answer, n in answers.items()
         if truth != UNDECIDED and answer not in (truth, ESCALATED, ABSTAINED)
     )
-    shown = cells[:_CONFUSIONS_SHOWN]
+    return [[shorten(truth), shorten(answer), f"{-n:,}"] for n, truth, answer in cells]
+
+
+def _in_place_of_grid(matrix: ConfusionMatrix) -> Iterator[Block]:
+    rows = confusions(matrix)
+    shown = rows[:_CONFUSIONS_SHOWN]
     yield (
         f"The matrix is too wide to print, and --json has all of it. "
-        f"Its commonest confusions ({len(shown)} of {len(cells):,}):"
+        f"Its commonest confusions ({len(shown)} of {len(rows):,}):"
     )
-    yield Table(["Truth", "Answer", "Cases"], [[shorten(t), shorten(a), f"{-n:,}"] for n, t, a in shown])
+    yield Table(["Truth", "Answer", "Cases"], shown)
 
 
 def _label_blocks(scores: Sequence[LabelScore]) -> Iterator[Block]:

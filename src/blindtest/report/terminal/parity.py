@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, SubElement
 
 from blindtest.errors import some
 from blindtest.report.terminal.document import Block, Bullets, Heading, Table, Verbatim, shorten
-from blindtest.scoring.doubts import blocked, qualified
+from blindtest.scoring.doubts import blocked, provisional, qualified
 from blindtest.scoring.notes import how_to_settle
 from blindtest.scoring.wording import NOTHING, count, percent
 from blindtest.studies.retrieval.parity.baseline import ParityBaseline
@@ -16,6 +16,7 @@ from blindtest.text import printable
 
 _PATHS_SHOWN = 10
 _CASES_SHOWN = 20
+_FAILURES_SHOWN = 3
 _ALLOWED_SHOWN = 5
 
 
@@ -34,14 +35,17 @@ def baseline_blocks(pinned: ParityBaseline) -> Iterator[Block]:
         yield f"Another primary path is now expected of {some(pinned.changed, _CASES_SHOWN)}."
 
 
-def parity_blocks(parity: ParityCheck) -> Iterator[Block]:
-    yield Heading(f"{parity.strategy} on panel {parity.panel}, truth {parity.truth}")
+def parity_blocks(parity: ParityCheck, *, details: bool) -> Iterator[Block]:
+    """The verdict opens it, and closes it too, where the reader of a CI log looks."""
+    passes = "passes provisionally" if provisional(parity.doubts) else "passes"
+    outcome = passes if parity.passed else "fails"
+    yield Heading(f"{parity.strategy} {outcome} on panel {parity.panel}, truth {parity.truth}")
     yield _gates(parity)
     if parity.drifted:
         yield f"The documents of {some(parity.drifted)} have changed since the golden set was imported."
     if parity.skipped:
         yield f"Not tested, since they expect nothing relevant or were erased: {some(parity.skipped)}."
-    yield from _failures(parity)
+    yield from _failures(parity, details)
     if parity.other_sources:
         yield Heading("Results from another source: an access problem, whatever the gates say")
         rows = [[leak.case, leak.source or "", _paths(leak.results)] for leak in parity.other_sources]
@@ -59,15 +63,19 @@ def parity_blocks(parity: ParityCheck) -> Iterator[Block]:
     yield Bullets(how_to_settle(parity.doubts))
 
 
-def _failures(parity: ParityCheck) -> Iterator[Block]:
-    """All that fail the check, then a few of the misses that it allows. Regressions lead in both."""
+def _failures(parity: ParityCheck, details: bool) -> Iterator[Block]:
+    """Those that fail the check, then a few of the misses that it allows. Regressions lead in both."""
     failures = sorted(parity.failures, key=lambda failure: (not failure.regressed, failure.scope))
+    failing = [failure for failure in failures if _fails_check(parity, failure)]
     allowed = [failure for failure in failures if not _fails_check(parity, failure)]
-    for failure in [one for one in failures if _fails_check(parity, one)] + allowed[:_ALLOWED_SHOWN]:
+    shown = (failing + allowed[:_ALLOWED_SHOWN])[: None if details else _FAILURES_SHOWN]
+    for failure in shown:
         marks = ", ".join(filter(None, (failure.scope, "regressed" if failure.regressed else "")))
         yield Verbatim(f"{failure.case} ({marks})", _describe(failure))
-    if more := allowed[_ALLOWED_SHOWN:]:
-        yield f"The gate allows {len(more):,} more of the misses. --json and --junit list them all."
+    if rest := [failure.case for failure in failing[len(shown) :]]:
+        yield f"The check also fails on {some(rest, _CASES_SHOWN)}. --details describes each."
+    if more := len(failures) - len(shown) - len(rest):
+        yield f"The gate allows {more:,} more of the misses. --json and --junit list them all."
 
 
 def _fails_check(parity: ParityCheck, failure: FailedQuery) -> bool:

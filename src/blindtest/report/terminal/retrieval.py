@@ -4,20 +4,24 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 from typing import get_args
 
-from blindtest.report.terminal.document import Block, Bullets, Heading, Table, shorten
+from blindtest.report.terminal.document import Block, Bullets, Heading, Table, shorten, with_details
 from blindtest.scoring.wording import NOTHING, count, percent, points, with_span
 from blindtest.studies.retrieval.misses import Anchor, Bucket, MissAnalysis
 from blindtest.studies.retrieval.phrasing import Breakdown, QuestionGrouping, QuestionSet, ScoreGap
 
-_MISSES_SHOWN = 20
+_MISSES_SHOWN, _MISSES_IN_DETAIL = 5, 20
 
 
-def retrieval_blocks(breakdown: Breakdown) -> Iterator[Block]:
+def retrieval_blocks(breakdown: Breakdown, *, details: bool) -> Iterator[Block]:
+    """Without `details`, only the gaps between kinds of question, and what stands against them."""
     if not breakdown.phrasing.sets:
         return
-    yield Heading("By phrasing and author")
-    yield from _division("Phrasing", breakdown.phrasing, breakdown.metric)
-    yield from _division("Author", breakdown.author, breakdown.metric)
+    if details:
+        yield Heading("By phrasing and author")
+    for title, division in (("Phrasing", breakdown.phrasing), ("Author", breakdown.author)):
+        if details:
+            yield _scores(title, division, breakdown.metric)
+        yield Bullets([_gap(gap) for gap in division.gaps])
     if breakdown.author.sets:
         yield "That authors wrote independently of the engine and of each other is attested, not proved."
     else:
@@ -26,7 +30,7 @@ def retrieval_blocks(breakdown: Breakdown) -> Iterator[Block]:
         yield "These intervals take the questions of a family to be independent, and so may be too narrow."
 
 
-def misses_blocks(misses: MissAnalysis) -> Iterator[Block]:
+def misses_blocks(misses: MissAnalysis, *, details: bool) -> Iterator[Block]:
     share = misses.answered / misses.questions if misses.questions else None
     yield Heading(misses.run)
     yield (
@@ -42,8 +46,12 @@ def misses_blocks(misses: MissAnalysis) -> Iterator[Block]:
     }
     rows = [[bucket, *_bucket(misses.anchors, bucket), meanings[bucket]] for bucket in get_args(Bucket)]
     yield Table(["", "Anchors", "Share", "Identifier", "Prose", "Query terms in the chunk", ""], rows)
-    yield from _missed([anchor for anchor in misses.anchors if anchor.bucket != "hit"])
-    yield from retrieval_blocks(misses.breakdown)
+    missed = [anchor for anchor in misses.anchors if anchor.bucket != "hit"]
+    yield from _missed(missed, _MISSES_IN_DETAIL if details else _MISSES_SHOWN)
+    yield from retrieval_blocks(misses.breakdown, details=details)
+    if not details:
+        more = sum(anchor.query is not None for anchor in missed) > _MISSES_SHOWN
+        yield with_details("more misses" if more else "", "scores by phrasing and author")
 
 
 def _bucket(anchors: Sequence[Anchor], bucket: Bucket) -> list[str]:
@@ -59,7 +67,7 @@ def _bucket(anchors: Sequence[Anchor], bucket: Bucket) -> list[str]:
     ]
 
 
-def _missed(anchors: Sequence[Anchor]) -> Iterator[Block]:
+def _missed(anchors: Sequence[Anchor], limit: int) -> Iterator[Block]:
     opened = [anchor for anchor in anchors if anchor.query is not None]
     rows = [
         [
@@ -70,16 +78,16 @@ def _missed(anchors: Sequence[Anchor]) -> Iterator[Block]:
             shorten(f"{anchor.path}:{anchor.line}" if anchor.line else anchor.path or "", 40),
             shorten(anchor.query or "", 50),
         ]
-        for anchor in opened[:_MISSES_SHOWN]
+        for anchor in opened[:limit]
     ]
     yield Table(["Case", "Bucket", "Deep rank", "Terms", "Expected", "Query"], rows)
-    if len(opened) > _MISSES_SHOWN:
-        yield f"--json lists the other {len(opened) - _MISSES_SHOWN:,}."
+    if len(opened) > limit:
+        yield f"--json lists the other {len(opened) - limit:,}."
     if closed := len(anchors) - len(opened):
         yield f"Not shown: {count(closed, 'miss', 'misses')} in the holdout. --holdout opens them."
 
 
-def _division(title: str, division: QuestionGrouping, metric: str | None) -> Iterator[Block]:
+def _scores(title: str, division: QuestionGrouping, metric: str | None) -> Table:
     recalls = sorted({name for one in division.sets for name in one.metrics if name.startswith("recall@")})
     rows = [
         [
@@ -91,10 +99,9 @@ def _division(title: str, division: QuestionGrouping, metric: str | None) -> Ite
         ]
         for one in division.sets
     ]
-    yield Table(
+    return Table(
         [title, "Questions", f"{metric or 'Score'} (95%)", *recalls, "Words shared with the answer"], rows
     )
-    yield Bullets([_gap(gap) for gap in division.gaps])
 
 
 def _shared(one: QuestionSet) -> str:

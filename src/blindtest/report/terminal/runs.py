@@ -6,13 +6,13 @@ from msgspec.structs import asdict
 
 from blindtest.records.runs import GRADES
 from blindtest.records.scores import Scorecard
-from blindtest.report.terminal.document import Block, Bullets, Heading, Table, Verbatim, shorten
+from blindtest.report.terminal.document import Block, Bullets, Heading, Table, Verbatim, shorten, with_details
 from blindtest.report.terminal.paths import draw_path
 from blindtest.report.terminal.transcripts import transcript_blocks
-from blindtest.scoring.wording import count, percent, span
+from blindtest.scoring.wording import count, percent, span, with_span
 from blindtest.studies.details import CaseDetails, RunDetails
 
-_ERRORS_SHOWN = 15
+_ERRORS_SHOWN, _ERRORS_IN_DETAIL = 5, 15
 
 
 def run_json(details: RunDetails) -> dict[str, object]:
@@ -34,19 +34,36 @@ def title_blocks(details: RunDetails) -> Iterator[Block]:
         yield f"Retracted: {details.retracted}"
 
 
-def run_blocks(details: RunDetails) -> Iterator[Block]:
-    yield from title_blocks(details)
-    yield from scorecard_blocks(details.card)
-    yield from error_blocks(details)
+def run_blocks(run: RunDetails, *, details: bool) -> Iterator[Block]:
+    yield from title_blocks(run)
+    yield from scorecard_blocks(run.card)
+    yield from _error_blocks(run, details)
 
 
-def trial_blocks(details: RunDetails) -> Iterator[Block]:
-    yield Heading(f"{details.card.strategy} on {count(details.card.n, 'dev case')}, not recorded")
-    yield from scorecard_blocks(details.card)
-    yield from error_blocks(details)
+def trial_blocks(run: RunDetails, *, details: bool) -> Iterator[Block]:
+    yield Heading(f"{run.card.strategy} on {count(run.card.n, 'dev case')}, not recorded")
+    yield from scorecard_blocks(run.card)
+    yield from _error_blocks(run, details)
+    if not details:
+        yield with_details(*errors_left_out(run))
+
+
+def errors_left_out(run: RunDetails) -> Iterator[str]:
+    """What a short answer does not say of the errors."""
+    if len(run.errors) > (shown := _errors_shown(run)):
+        yield "more errors" if shown else "the errors"
+    if run.wrong_turns:
+        yield "where wrong answers turned"
+
+
+def _errors_shown(run: RunDetails) -> int:
+    """A table of retrieval metrics takes their room."""
+    return 0 if run.card.metrics else _ERRORS_SHOWN
 
 
 def scorecard_blocks(card: Scorecard) -> Iterator[Block]:
+    score = with_span(card.raw_accuracy, card.raw_interval)
+    yield f"Score {score} on {count(card.n, 'case')}{f', by {card.metric}' if card.metric else ''}."
     qualities = ", ".join(f"{n:,} {quality}" for quality, n in card.truth_quality.items() if n)
     grades = ", ".join(f"{getattr(card, grade):,} {grade}" for grade in GRADES)
     yield Bullets(
@@ -61,6 +78,12 @@ def scorecard_blocks(card: Scorecard) -> Iterator[Block]:
 
 
 def rate_blocks(card: Scorecard) -> Iterator[Block]:
+    yield rate_table(card)
+    yield Table(["Metric", "Mean"], [[name, f"{value:.4f}"] for name, value in card.metrics.items()])
+    yield _efficiency(card)
+
+
+def rate_table(card: Scorecard) -> Table:
     rates = [
         (card.metric or "Raw accuracy", card.raw_accuracy, card.raw_interval, card.n),
         ("Accuracy on gradable", card.accuracy_on_gradable, card.gradable_interval, card.gradable),
@@ -72,25 +95,23 @@ def rate_blocks(card: Scorecard) -> Iterator[Block]:
             else []
         ),
     ]
-    yield Table(
+    return Table(
         ["", "Rate", "95% interval", "n"],
         [[name, percent(rate), span(ends), f"{n:,}"] for name, rate, ends, n in rates],
     )
-    yield Table(["Metric", "Mean"], [[name, f"{value:.4f}"] for name, value in card.metrics.items()])
-    yield _efficiency(card)
 
 
-def error_blocks(details: RunDetails) -> Iterator[Block]:
+def _error_blocks(run: RunDetails, details: bool) -> Iterator[Block]:
     """Where the strategy went wrong."""
-    if errors := details.errors:
-        which = "Errors" if details.opened else "Errors on dev cases"
-        yield Heading(f"{which} ({min(len(errors), _ERRORS_SHOWN)} of {len(errors):,})")
+    if shown := run.errors[: _ERRORS_IN_DETAIL if details else _errors_shown(run)]:
+        which = "Errors" if run.opened else "Errors on dev cases"
+        yield Heading(f"{which} ({len(shown)} of {len(run.errors):,})")
         cells = [
             [shorten(row.case, 40), row.grade, shorten(row.answer, 36), shorten(" | ".join(row.truth), 36)]
-            for row in errors[:_ERRORS_SHOWN]
+            for row in shown
         ]
         yield Table(["Case", "Grade", "Answer", "Truth"], cells)
-    if turns := details.wrong_turns:
+    if details and (turns := run.wrong_turns):
         yield Heading("Where wrong answers turned")
         cells = [[t.node, shorten(t.question), shorten(t.branch, 30), f"{t.wrong}/{t.passed}"] for t in turns]
         yield Table(["Node", "Question", "Branch", "Wrong/all"], cells)

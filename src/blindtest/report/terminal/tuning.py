@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from blindtest.records.decisions import Cut, RuleDecision
-from blindtest.report.terminal.document import Block, Bullets, Heading, Table, Verbatim, shorten
+from blindtest.report.terminal.document import Block, Bullets, Table, Verbatim, shorten, with_details
 from blindtest.scoring.doubts import qualified
 from blindtest.scoring.history import Looks
 from blindtest.scoring.wording import count, listed, percent
@@ -13,38 +13,92 @@ from blindtest.studies.disclosure import describe_looks
 from blindtest.studies.verdicts.tune import Tuning
 
 _FIGURES = ("Right", "Precision", "Lower bound", "Base rate", "Recall", "Automated")
+_RULES_SHOWN, _REASONS_SHOWN = 10, 3
 
 
-def tuning_blocks(tuning: Tuning, root: Path) -> Iterator[Block]:
-    margin = f", plus a margin of {percent(tuning.margin)} on dev" if tuning.margin else ""
-    yield (
-        f"A rule needs a precision whose 95% lower bound is at least {percent(tuning.floor)}{margin}. "
-        "On the holdout it must also beat the base rate, which one label for every case would score. "
-        "A rule accepts the answers with a confidence at its threshold or above."
-    )
-    yield Heading(f"Chosen on {count(tuning.dev_cases, 'dev case')} of {tuning.dev_run}")
-    chosen = [rule for rule in tuning.rules if rule.threshold is not None]
-    yield f"Rules with a threshold: {len(chosen):,} of {len(tuning.rules):,}."
-    yield Table(["Rule", "Threshold", *_FIGURES], [_cells(rule, rule.dev) for rule in chosen if rule.dev])
-    yield _reasons([rule for rule in tuning.rules if rule.threshold is None])
-    if tuning.holdout_cases is None:
-        yield from _near_base_rate(chosen)
-        yield "A rule is review-only until its threshold passes on the holdout: add --holdout RUN --write."
-    else:
-        yield Heading(f"Tested on {count(tuning.holdout_cases, 'holdout case')} of {tuning.holdout_run}")
-        acting = sum(rule.status == "act" for rule in chosen)
-        yield f"Rules that may act alone: {acting:,} of {len(tuning.rules):,}. Any other is review-only."
-        rows = [[*_cells(rule, rule.holdout), _status(rule)] for rule in chosen if rule.holdout]
-        yield Table(["Rule", "Threshold", *_FIGURES, "Status"], rows)
-        yield _reasons([rule for rule in chosen if rule.doubts])
-        if any(doubt.kind == "control" and doubt.blocks for rule in chosen for doubt in rule.doubts):
-            yield "To let a rule act that does not beat its base rate, add --accept-no-skill REASON."
-    yield Heading("Keep in mind")
-    yield Bullets([describe_looks(Looks(**tuning.looks)), *tuning.warnings])
+def tuning_blocks(tuning: Tuning, root: Path, *, details: bool) -> Iterator[Block]:
+    """The outcome on the holdout if there is one, and else on dev. `details` gives both, for every rule."""
+    tested = tuning.holdout_cases is not None
+    if tested:
+        yield from _holdout_blocks(tuning, details)
+    if details or not tested:
+        yield from _dev_blocks(tuning, details)
+    yield Bullets([_requirement(tuning), describe_looks(Looks(**tuning.looks)), *tuning.warnings])
     if tuning.file:
         yield Verbatim("The decision is recorded in", str(root / tuning.file))
-    elif tuning.holdout_run:
+    elif tested:
         yield "No decision was recorded without --write, and the look counts all the same."
+    else:
+        yield "A rule is review-only until its threshold passes on the holdout: add --holdout RUN --write."
+    if details:
+        return
+    if tested:
+        yield "--details adds the figures on dev. Without --holdout and --write, that is no further look."
+    elif len(_chosen(tuning)) > _RULES_SHOWN or len(_unchosen(tuning)) > _REASONS_SHOWN:
+        yield with_details("every other rule")
+
+
+def _holdout_blocks(tuning: Tuning, details: bool) -> Iterator[Block]:
+    """A failed rule is left out only where a file has it, since asking again would be another look."""
+    chosen = _chosen(tuning)
+    acting = [rule for rule in chosen if rule.status == "act"]
+    failed = _nearest_first([rule for rule in chosen if rule.status != "act"])
+    shown = acting + failed[: _REASONS_SHOWN if tuning.file and not details else None]
+    doubted = sum(bool(rule.doubts) for rule in acting)
+    yield (
+        f"Rules that may act alone: {len(acting):,} of {len(tuning.rules):,}"
+        f"{f' ({doubted:,} provisional)' if doubted else ''}. Any other is review-only. "
+        f"Tested on {count(tuning.holdout_cases or 0, 'holdout case')} of {tuning.holdout_run}."
+    )
+    rows = [[*_cells(rule, rule.holdout), _status(rule)] for rule in shown if rule.holdout]
+    yield Table(["Rule", "Threshold", *_FIGURES, "Status"], rows)
+    reasons = _reasons([rule for rule in shown if rule.doubts])
+    if more := len(chosen) - len(shown):
+        reasons.append(f"The recorded decision has {count(more, 'more rule')} that failed on the holdout.")
+    if untested := len(tuning.rules) - len(chosen):
+        reasons.append(f"Not tested, for want of a threshold on dev: {count(untested, 'rule')}.")
+    yield Bullets(reasons)
+    if any(doubt.kind == "control" and doubt.blocks for rule in chosen for doubt in rule.doubts):
+        yield "To let a rule act that does not beat its base rate, add --accept-no-skill REASON."
+
+
+def _dev_blocks(tuning: Tuning, details: bool) -> Iterator[Block]:
+    chosen, reasons = _chosen(tuning), _unchosen(tuning)
+    yield (
+        f"Rules with a threshold: {len(chosen):,} of {len(tuning.rules):,}. "
+        f"Chosen on {count(tuning.dev_cases, 'dev case')} of {tuning.dev_run}."
+    )
+    rows = [_cells(rule, rule.dev) for rule in chosen if rule.dev]
+    yield Table(["Rule", "Threshold", *_FIGURES], rows if details else rows[:_RULES_SHOWN])
+    if not details and len(reasons) > _REASONS_SHOWN:
+        yield f"Of the {len(tuning.rules) - len(chosen):,} without one, these come nearest:"
+    yield Bullets(reasons if details else reasons[:_REASONS_SHOWN])
+    if tuning.holdout_cases is None:
+        yield from _near_base_rate(chosen)
+
+
+def _chosen(tuning: Tuning) -> list[RuleDecision]:
+    """The rules that have a threshold, those that automate most on dev first."""
+    chosen = [rule for rule in tuning.rules if rule.threshold is not None]
+    return sorted(chosen, key=lambda rule: -rule.dev.automated if rule.dev else 0)
+
+
+def _unchosen(tuning: Tuning) -> list[str]:
+    """Why the other rules have none."""
+    return _reasons(_nearest_first([rule for rule in tuning.rules if rule.threshold is None]))
+
+
+def _nearest_first(rules: Sequence[RuleDecision]) -> list[RuleDecision]:
+    return sorted(rules, key=lambda rule: (rule.more_cases is None, rule.more_cases))
+
+
+def _requirement(tuning: Tuning) -> str:
+    margin = f", plus a margin of {percent(tuning.margin)} on dev" if tuning.margin else ""
+    return (
+        "A rule accepts the answers with a confidence at its threshold or above. "
+        f"It needs a precision whose 95% lower bound is at least {percent(tuning.floor)}{margin}. "
+        "On the holdout it must also beat the base rate, which one label for every case would score."
+    )
 
 
 def _near_base_rate(rules: Sequence[RuleDecision]) -> Iterator[str]:
@@ -66,9 +120,9 @@ def _cells(rule: RuleDecision, cut: Cut) -> list[str]:
     return [shorten(rule.rule), str(rule.threshold), f"{cut.right:,}/{cut.judged:,}", *map(percent, rates)]
 
 
-def _reasons(rules: Sequence[RuleDecision]) -> Bullets:
+def _reasons(rules: Sequence[RuleDecision]) -> list[str]:
     """Rules that fall short for the same reason share a line."""
     names: defaultdict[str, list[str]] = defaultdict(list)
     for rule in rules:
         names[rule.reason or qualified("It may act.", rule.doubts)].append(shorten(rule.rule))
-    return Bullets([f"{listed(each, 6)}: {reason}" for reason, each in names.items()])
+    return [f"{listed(each, 6)}: {reason}" for reason, each in names.items()]

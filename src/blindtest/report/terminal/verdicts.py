@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from blindtest.report.terminal.document import Block, Bullets, Heading, Table, shorten
-from blindtest.report.terminal.matrices import matrix_blocks, more_in_json
-from blindtest.report.terminal.runs import rate_blocks, title_blocks
+from blindtest.report.terminal.document import Block, Bullets, Heading, Table, shorten, with_details
+from blindtest.report.terminal.matrices import confusions, matrix_blocks, more_in_json, score_sentence
+from blindtest.report.terminal.runs import rate_blocks, rate_table, title_blocks
 from blindtest.scoring.wording import NOTHING, count, listed, percent, with_span
 from blindtest.studies.details import RunDetails
 from blindtest.studies.verdicts.amend import AmendedStrategy
@@ -17,8 +17,26 @@ from blindtest.studies.verdicts.confidence import ConfidenceCalibration
 from blindtest.studies.verdicts.triage import BUCKET_NAMES, Mistake, TriageResult
 
 _CASES_SHOWN = 15
-_CASES_TO_TRIAGE = 50
+_CONFUSIONS_SHOWN = 3
+_TO_TRIAGE, _TO_TRIAGE_IN_DETAIL = 10, 50
 _LABELS_NAMED = 8
+
+
+def backtest_summary_blocks(details: RunDetails, report: BacktestReport) -> Iterator[Block]:
+    """The score, the commonest mistakes, and what stands against the score."""
+    card = details.card
+    yield from title_blocks(details)
+    yield score_sentence(report.raw)
+    if report.adjusted:
+        adjusted = with_span(report.adjusted.matrix.score, report.adjusted.matrix.score_interval)
+        yield f"Adjusted by triage: {adjusted}. Only errors were questioned, so this favours the strategy."
+    yield rate_table(card)
+    if not report.raw.multi_label:
+        yield Table(
+            ["Commonest errors: truth", "Answer", "Cases"], confusions(report.raw)[:_CONFUSIONS_SHOWN]
+        )
+    yield Bullets([f"Blinding: {card.blinding}.", *card.caveats, *report.limits])
+    yield with_details("the confusion matrix", "each label", "the errors", "the rest of the backtest report")
 
 
 def backtest_blocks(details: RunDetails, report: BacktestReport) -> Iterator[Block]:
@@ -52,9 +70,9 @@ def backtest_blocks(details: RunDetails, report: BacktestReport) -> Iterator[Blo
     yield Bullets(report.limits)
 
 
-def triage_blocks(errors: TriageResult) -> Iterator[Block]:
+def triage_blocks(errors: TriageResult, *, details: bool) -> Iterator[Block]:
     yield Heading(f"Errors of {errors.run}")
-    yield from _error_blocks(errors, _CASES_TO_TRIAGE)
+    yield from _error_blocks(errors, _TO_TRIAGE_IN_DETAIL if details else _TO_TRIAGE)
     if errors.untriaged:
         yield "A proposal counts for nothing until a person confirms it:"
         yield Bullets(
@@ -64,6 +82,9 @@ def triage_blocks(errors: TriageResult) -> Iterator[Block]:
                 "--note TEXT [--amendment TEXT] [--live-gap]",
             ]
         )
+    waiting = sum(mistake.bucket is None for mistake in errors.errors)
+    if not details and max(waiting, len(errors.errors) - waiting) > _TO_TRIAGE:
+        yield with_details("more errors")
 
 
 def confirmed_blocks(mistake: Mistake) -> Iterator[Block]:

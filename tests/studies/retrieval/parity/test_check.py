@@ -46,11 +46,14 @@ def test_allowed_misses_do_not_bury_those_that_fail_the_check(project):
     fixture(project, "old", found)
     project.run("parity", "baseline", "old", "--panel", "docs")
     fixture(project, "new", {"topic 12": []})
-    printed = project.run(*CHECK, "--no-regression", code=1).stdout
+    printed = project.run(*CHECK, "--no-regression", "--details", code=1).stdout
     listed = re.findall(r"^(q\d+) \(", printed, re.MULTILINE)
     assert (listed[0], len(listed)) == ("q12", 6)
     assert "allows 7 more" in printed
-    assert project.run(*CHECK, code=1).stdout.count("Query:") == 13
+    assert project.run(*CHECK, "--details", code=1).stdout.count("Query:") == 13
+    short = project.run(*CHECK, code=1).stdout
+    assert short.startswith("new fails on panel docs") and short.splitlines()[-1].startswith("FAILED")
+    assert short.count("Query:") == 3 and len(set(re.findall(r"\bq\d+", short))) == 13
 
 
 def test_only_the_primary_path_counts_and_only_in_the_top_k(project):
