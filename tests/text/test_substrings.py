@@ -2,7 +2,7 @@ import pytest
 
 from blindtest.text.substrings import Substrings
 
-PARTS = ("", "pass", "password", "sword", "ключ", "密码")
+PARTS = ("pass", "password", "sword", "ключ", "密码")
 
 
 @pytest.mark.parametrize("text", ["", "none of them", "a password", "ключ密码", "pa\ud83dss, \udc00sword"])

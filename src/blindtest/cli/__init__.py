@@ -20,4 +20,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
-    cli(prog_name="blindtest")
+    try:
+        cli(prog_name="blindtest")
+    finally:
+        gc.freeze()  # Else Python would search them all for cycles once more as it exits.

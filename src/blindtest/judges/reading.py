@@ -8,21 +8,22 @@ from operator import add
 from typing import NamedTuple
 
 from blindtest.judges.vocabulary import CLOSING, FAULTS, FILLER, FUNCTION_WORDS, NEGATIONS, term
+from blindtest.text.patterns import lazy_pattern
 from blindtest.text.tokens import distinct_words, words
 
 LONGEST_CLAUSE = 60
 """Words. A longer run is cut up, which keeps every comparison of two clauses cheap."""
 
 _OR, _UNSPACED_OR = r"(?:or|oder|ou|или)\b", "还是|或者|または"
-_SENTENCE = re.compile(r"(?:[^.!?;\n。！？；]++|[.!?;](?=\S))++[?？]?")
-_CLAUSE_END = re.compile(
+_SENTENCE = lazy_pattern(r"(?:[^.!?;\n。！？；]++|[.!?;](?=\S))++[?？]?")
+_CLAUSE_END = lazy_pattern(
     rf",(?!\d)|:(?=\s)|[()，、：|•—]|\s[-/+]\s|而是|(?={_UNSPACED_OR})"
     rf"|\b(?=\w)(?:(?:but|sondern|mais|sino)\b|(?={_OR}"
     r"|(?:because|so|since|although|though|however|whereas|which|rather than|and not)\b))"
 )
-ALTERNATIVE = re.compile(rf"\b{_OR}|{_UNSPACED_OR}")
+ALTERNATIVE = lazy_pattern(rf"\b{_OR}|{_UNSPACED_OR}")
 _CAUSE = "(?:root |real |actual )?(?:cause|problem|issue|reason|culprit|answer)"
-_DISMISSAL = re.compile(
+_DISMISSAL = lazy_pattern(
     rf"(?:\bnot|\bnever|n't) (?:(?:the |an? )?{_CAUSE}|caused|due|related|involved|responsible|at fault"
     r"|to blame|true|the case|what happened)\b"
     rf"|\b{_CAUSE} (?:is|was)(?: \w+ly)?(?: not|n't)\b"
@@ -35,30 +36,30 @@ _DISMISSAL = re.compile(
     r"|不是|并非|並非|无关|ではな|ではあり"
 )
 # A denial covers the rest of its sentence, commas and all: "It is not true that …", "Not the cause: …".
-_DENIAL = re.compile(
+_DENIAL = lazy_pattern(
     r"(?:\bnot|n't) (?:true that|the case that|because)\b|\b(?:false|untrue) that\b"
     rf"|\b{_CAUSE} (?:is|was)(?: not|n't)(?: that\b|:)"
     r"|^\W{0,3}(?:(?:it|this|that|the following)(?: is| was|'s)(?: not|n't)(?: [\w ]{1,20})?"
     r"|not|wrong|false):"
 )
-_MAY_DENY = re.compile(
+_MAY_DENY = lazy_pattern(
     r"no|never|n't|unrelated|untrue|rule|red h|rather|fine|false|healthy|wrong|incorrect|不|并|並|无|で"
 )
 """Every dismissal and denial has one of these, which are several times quicker to look for."""
 _SPELLINGS = (
     # A list starts at 1, so "3. That is the default" starts with its answer.
-    (re.compile(r"^(?!\A(?:[02-9]|\d\d))[ \t]*+(?:[-*•]|\d{1,2}[.)])[ \t]++(?=\S)", re.MULTILINE), "- "),
-    (re.compile(r"(\d)(?=(?:[kmgt]i?b|ms|min|[shkmgx])\b)"), r"\1 "),  # 512mb
-    (re.compile(r"v(?<!\wv)(?=\d)"), ""),  # v3.11
-    (re.compile(r"[-−](?<![^\s(=].)(?=\d)"), "minus"),  # -1 is not 1
-    (re.compile(r"no-(?<!\wno-)"), "no"),  # no-cache negates nothing
+    (lazy_pattern(r"^(?!\A(?:[02-9]|\d\d))[ \t]*+(?:[-*•]|\d{1,2}[.)])[ \t]++(?=\S)", re.MULTILINE), "- "),
+    (lazy_pattern(r"(\d)(?=(?:[kmgt]i?b|ms|min|[shkmgx])\b)"), r"\1 "),  # 512mb
+    (lazy_pattern(r"v(?<!\wv)(?=\d)"), ""),  # v3.11
+    (lazy_pattern(r"[-−](?<![^\s(=].)(?=\d)"), "minus"),  # -1 is not 1
+    (lazy_pattern(r"no-(?<!\wno-)"), "no"),  # no-cache negates nothing
 )
-_GERMAN = re.compile(r"\b(?:[Dd]ie [A-ZÄÖÜ]\w++ [a-zäöü]|(?:Der|Das|und|ist|nicht|wurde|weil) )")
+_GERMAN = lazy_pattern(r"\b(?:[Dd]ie [A-ZÄÖÜ]\w++ [a-zäöü]|(?:Der|Das|und|ist|nicht|wurde|weil) )")
 _GERMAN_HINTS = ("ie ", "Der ", "Das ", "und ", "ist ", "nicht ", "wurde ", "weil ")
-_FALSE_FRIENDS = re.compile(r"\b(?:die|den|war|waren)\b", re.IGNORECASE)
+_FALSE_FRIENDS = lazy_pattern(r"\b(?:die|den|war|waren)\b", re.IGNORECASE)
 """Function words in German, and key terms in English."""
-_SLASHED = re.compile(r"(?<![\w/.~-])[a-z]++(?:/[a-z]++)++(?![\w/-]|\.\w)")
-_LETTERS = re.compile(r"([a-z]++)")
+_SLASHED = lazy_pattern(r"(?<![\w/.~-])[a-z]++(?:/[a-z]++)++(?![\w/-]|\.\w)")
+_LETTERS = lazy_pattern(r"([a-z]++)")
 _CLOSING_NOTICE = frozenset(
     map(
         term,

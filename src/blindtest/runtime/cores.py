@@ -9,24 +9,29 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
-from typing import IO, TypeVar
-
-from blindtest.errors import Incomplete
+from itertools import cycle
+from typing import IO, Any, TypeVar
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
+_NOT_DONE: Any = object()
+
 
 def map_on_cores(function: Callable[[Job], Result], jobs: Sequence[Job], processes: int) -> Iterator[Result]:
-    """As `map`, with the jobs dealt out among `processes`, of which this is the first."""
+    """As `map`, with the jobs dealt out among `processes`, of which this is the first.
+
+    It also does what another leaves undone, as one may for lack of memory.
+    """
     with ExitStack() as stack:
         others = [_start(stack) for _ in range(1, processes)]
         for first, (inbox, _) in enumerate(others, 1):
             with suppress(BrokenPipeError), inbox:  # One that ended early is noticed by its missing results.
                 pickle.dump((function, jobs[first::processes]), inbox)
-        shares = [map(function, jobs[::processes]), *(_results(outbox) for _, outbox in others)]
-        for at in range(len(jobs)):
-            yield next(shares[at % processes])
+        shares = [iter(()), *(_results(outbox) for _, outbox in others)]
+        for job, share in zip(jobs, cycle(shares)):
+            result = next(share, _NOT_DONE)
+            yield function(job) if result is _NOT_DONE else result
 
 
 def _start(stack: ExitStack) -> tuple[IO[bytes], IO[bytes]]:
@@ -37,15 +42,10 @@ def _start(stack: ExitStack) -> tuple[IO[bytes], IO[bytes]]:
     return process.stdin, process.stdout
 
 
-def _results(outbox: IO[bytes]) -> Iterator[Result]:
-    try:
+def _results(outbox: IO[bytes]) -> Iterator[Any]:
+    with suppress(EOFError, pickle.UnpicklingError):
         while True:
             yield pickle.load(outbox)
-    except (EOFError, pickle.UnpicklingError):
-        raise Incomplete(
-            "A process that shared the work ended early, perhaps for lack of memory. "
-            "Give the same command again with --jobs 1."
-        ) from None
 
 
 def _serve() -> None:

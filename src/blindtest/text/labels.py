@@ -7,13 +7,14 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 from itertools import pairwise
 
+from blindtest.text.patterns import lazy_pattern
 from blindtest.text.tokens import LETTER, THOUSANDS_COMMA
 
 _ARTICLES = frozenset({"a", "an", "the"})
-_DASHES = re.compile("[\u2010-\u2015\u2212]")
-_NUMBER = re.compile(r"\d++")
-_NUMBER_OR_WORD = re.compile(rf"\d++|(?:(?!\d){LETTER})++")
-_PUNCTUATION = re.compile(
+_DASHES = lazy_pattern("[\u2010-\u2015\u2212]")
+_NUMBER = lazy_pattern(r"\d++")
+_NUMBER_OR_WORD = lazy_pattern(rf"\d++|(?:(?!\d){LETTER})++")
+_PUNCTUATION = lazy_pattern(
     r"""
     (?=[^\w\s])
     (?:
@@ -28,14 +29,14 @@ _PUNCTUATION = re.compile(
     """,
     re.VERBOSE,
 )
-_DECIMAL = re.compile(r"(?<![\w.])(\d*+)\.(\d++)(?!\w|\.\d)")
-_LIKELY_VERSION = re.compile(r"[1-9]\d?\.[12]0")
-_SPACED_OPERATOR = re.compile(r"(?:(?<=[\d)])|(?<=\b\w)) ([*^+=<>%/]{1,2}|!=) (?=-?[\d(]|\w\b)")
-_OPERATOR = re.compile(r"(?<=[\w)])(?:[*^+=<>%]{1,2}|!=)(?=-?[\w(])")
-_SIGNS_IN_FORMULA = re.compile(r"[-*^+=<>%!/()]")
-_PERCENT = re.compile(r"(?<=\d) ?%")
-_LEADING_DOT = re.compile(r"(?<![^\s(\"'`*])\.(?=[^\W\d_])")
-_BETWEEN_LETTERS = re.compile(r"(?<=\b[^\W\d])[-/](?=[^\W\d]\b)")
+_DECIMAL = lazy_pattern(r"(?<![\w.])(\d*+)\.(\d++)(?!\w|\.\d)")
+_LIKELY_VERSION = lazy_pattern(r"[1-9]\d?\.[12]0")
+_SPACED_OPERATOR = lazy_pattern(r"(?:(?<=[\d)])|(?<=\b\w)) ([*^+=<>%/]{1,2}|!=) (?=-?[\d(]|\w\b)")
+_OPERATOR = lazy_pattern(r"(?<=[\w)])(?:[*^+=<>%]{1,2}|!=)(?=-?[\w(])")
+_SIGNS_IN_FORMULA = lazy_pattern(r"[-*^+=<>%!/()]")
+_PERCENT = lazy_pattern(r"(?<=\d) ?%")
+_LEADING_DOT = lazy_pattern(r"(?<![^\s(\"'`*])\.(?=[^\W\d_])")
+_BETWEEN_LETTERS = lazy_pattern(r"(?<=\b[^\W\d])[-/](?=[^\W\d]\b)")
 _PRIVATE_USE = 0xE000
 
 

@@ -34,4 +34,4 @@ def _has_foreign_letters(text: str) -> bool:
 
 
 def _function_words(prose: list[str]) -> int:
-    return sum(word.lower() in STOP_WORDS for word in prose)
+    return sum(map(STOP_WORDS.__contains__, map(str.lower, prose)))

@@ -9,19 +9,18 @@ if TYPE_CHECKING:
 
 
 class Substrings:
-    """Found in one pass over a text, which is several times quicker than `in` for each or a pattern."""
+    """Found in one pass, which is several times quicker than `in` for each. None may be empty."""
 
     def __init__(self, parts: Iterable[str]) -> None:
         self._parts = frozenset(parts)
-        self._in_every_text = self._parts & {""}
 
     @cached_property
     def _automaton(self) -> "AhoCorasick":
-        from ahocorasick_rs import AhoCorasick
+        from ahocorasick_rs import AhoCorasick, Implementation
 
-        return AhoCorasick(sorted(self._parts - self._in_every_text))
+        return AhoCorasick(sorted(self._parts), implementation=Implementation.DFA)
 
     def found_in(self, text: str) -> set[str]:
         if not text.isascii():  # The library refuses a lone surrogate.
             text = text.encode(errors="surrogatepass").decode(errors="replace")
-        return {*self._in_every_text, *self._automaton.find_matches_as_strings(text, overlapping=True)}
+        return set(self._automaton.find_matches_as_strings(text, overlapping=True))

@@ -4,9 +4,10 @@ The built-in judges grade through these functions, so a change in what they retu
 those judges. That is also why no library is used: its next release could change recorded grades.
 """
 
-import re
 import unicodedata
 from functools import lru_cache
+
+from blindtest.text.patterns import lazy_pattern
 
 STOP_WORDS = frozenset(
     """
@@ -28,25 +29,25 @@ STOP_WORDS = frozenset(
 _UNSPACED = (
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 )
-UNSPACED = re.compile(f"[{_UNSPACED}]++")
+UNSPACED = lazy_pattern(f"[{_UNSPACED}]++")
 """A run of text in which no space tells where a word ends."""
 # Korean has spaces, but its words carry their particles, so a search cuts it in the same way.
-_CUT_FOR_SEARCH = re.compile(f"{UNSPACED.pattern}|[\uac00-\ud7af]++")
+_CUT_FOR_SEARCH = lazy_pattern(f"{UNSPACED.pattern}|[\uac00-\ud7af]++")
 # `\w` leaves out combining marks, which are the vowels of Hebrew, Arabic and the scripts of India.
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u0610-\u061a\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 LETTER = rf"(?:[^\W_{_UNSPACED}]|[{_MARKS}])"
 _LETTERS = rf"(?:[^\W_{_UNSPACED}]++|[{_MARKS}])++"
 _SPACED_WORD = r"{0}(?:(?<=\d)\.(?=\d){0}|'(?:t|re|ve|ll|d|m|s)\b)*+(?:(?:\+\+|#)(?!\w))?"
-_WORD = re.compile(f"[{_UNSPACED}]++|{_SPACED_WORD.format(_LETTERS)}")
-_ASCII_WORD = re.compile(_SPACED_WORD.format("[a-z0-9]++"))
-_SIGN_IN_WORD = re.compile(r"['+#]|\.(?<=\d\.)\d")
+_WORD = lazy_pattern(f"[{_UNSPACED}]++|{_SPACED_WORD.format(_LETTERS)}")
+_ASCII_WORD = lazy_pattern(_SPACED_WORD.format("[a-z0-9]++"))
+_SIGN_IN_WORD = lazy_pattern(r"['+#]|\.(?<=\d\.)\d")
 _ASCII_SIGNS = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
 _IDLE_SIGNS = bytes(
     code if code > 127 or chr(code).isalnum() or chr(code) in "'+#.,_" else ord(" ") for code in range(256)
 )
 """Blanks the signs that have no bearing on any word."""
-_ACCENTS = re.compile("[\u0300-\u036f]")
-THOUSANDS_COMMA = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
+_ACCENTS = lazy_pattern("[\u0300-\u036f]")
+THOUSANDS_COMMA = lazy_pattern(r",(?<=\d,)(?=\d{3}(?!\d))")
 # Each step takes off at most one ending: (the ending, what replaces it, the letters that must be left).
 _ENDINGS = (
     (("ies", "y", 2), ("ss", "ss", 0), ("us", "us", 0), ("is", "is", 0), ("s", "", 3)),
@@ -55,7 +56,7 @@ _ENDINGS = (
     (("ency", "ent", 4), ("ence", "ent", 4), ("e", "", 3), ("y", "", 4)),
     (("at", "", 5), ("iz", "is", 3)),
 )
-_SHORT = re.compile("[^aeiou]+[aeiou][^aeiouwxy]")
+_SHORT = lazy_pattern("[^aeiou]+[aeiou][^aeiouwxy]")
 """A stem that keeps its `e`, so that `plane` is not `plan`."""
 
 
@@ -83,7 +84,7 @@ def words(text: str) -> list[str]:
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.replace("’", "'")))
     found: list[str] = []
     for word in _WORD.findall(unicodedata.normalize("NFC", bare).casefold()):
-        if len(word) > 2 and UNSPACED.match(word):
+        if len(word) > 2 and not word.isascii() and UNSPACED.match(word):
             found += _character_pairs(word)
         else:
             found.append(word.removesuffix("'s"))
@@ -94,7 +95,8 @@ def distinct_words(text: str) -> set[str]:
     """The set of `words`. Most of a long text is plain words, which need no pattern."""
     if len(text) < 200:
         return set(words(text))
-    pieces = set(text.encode(errors="surrogatepass").translate(_IDLE_SIGNS).lower().split())
+    spaced = text.encode(errors="surrogatepass").translate(_IDLE_SIGNS).lower()
+    pieces = set(spaced.replace(b". ", b" ").replace(b", ", b" ").split())
     plain = set(filter(bytes.isalnum, pieces))
     signed = set(filter(bytes.isascii, pieces - plain))
     groups = (b" ".join(group).decode(errors="surrogatepass") for group in (signed, pieces - plain - signed))

@@ -195,7 +195,7 @@ def test_a_structure_stays_whole_while_its_values_are_masked(tmp_path):
 def test_a_label_that_repeats_is_not_scanned_again_from_each_place():
     seen = []
     rule = Rule("key", ("token=",), r"token=(?P<value>\S+)", seen.append, starts_at_hint=True)
-    assert not list(rule.matches("token=" * 500, "token=" * 500))
+    assert not list(rule.matches("token=" * 500, rule.hints))
     assert len(seen) == 1
 
 

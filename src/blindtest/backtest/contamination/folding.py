@@ -9,10 +9,11 @@ import unicodedata
 from string import ascii_lowercase, digits
 
 from blindtest.text.decoding import text_of
+from blindtest.text.patterns import lazy_pattern
 from blindtest.text.tokens import UNSPACED
 
-_ESCAPE = re.compile(r"\\++(?:u([0-9a-fA-F]{4})|[nrtNRT])?")
-_SIGN = re.compile(r"[^\w\x00-\x7f]")
+_ESCAPE = lazy_pattern(r"\\++(?:u([0-9a-fA-F]{4})|[nrtNRT])?")
+_SIGN = lazy_pattern(r"[^\w\x00-\x7f]")
 _READABLE = re.compile(rb"(?:[\t\n\r -~]|[\xc2-\xf4][\x80-\xbf]{1,3}+){8,}+")
 _EDGES = b'\n\r\t",:;|=<>{}[]`'
 _KEPT = (ascii_lowercase + digits).encode() + bytes(range(128, 256))
@@ -22,7 +23,7 @@ _TABLE = bytes(
 _DROPPED = bytes(byte for byte in range(256) if _TABLE[byte] not in _KEPT)
 
 # What programs print or read: a runbook quotes the same lines as the cases, without having seen one of them.
-_QUOTED = re.compile(
+_QUOTED = lazy_pattern(
     r"""
       ``` (?:[^`]++|`(?!``))*+ ```
     | ^ (?: \ {4} | \t ) .*+

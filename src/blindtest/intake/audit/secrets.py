@@ -5,12 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from blindtest.intake.masking import keys, passwords
 from blindtest.intake.masking.masker import PLACEHOLDER
-from blindtest.intake.masking.rules import Rule, lower, text_before
+from blindtest.intake.masking.rules import Rule, Rules, in_long_words, text_before
 from blindtest.intake.masking.secret_patterns import RULES
 from blindtest.records.base import Result
 from blindtest.records.cases import Case
 from blindtest.records.truth import Truth
-from blindtest.text.substrings import Substrings
 
 _NAMES = {"password": "a password", "key": "a key or token", "card": "a card number"}
 _WORD = re.compile(r"""[^\s"'`*|<>()\[\]{},;:=/\\]+(?<![.])""")
@@ -52,14 +51,16 @@ _DOUBTFUL = {
     ),
     "a word that looks random": Rule(
         "key",
-        ("",),
+        (),
         r"""(?a)(?<![^\s"'`(])(?P<value>[\w+/-]{20,200}+)={0,2}(?![^\s"'`),.])""",
         _looks_random,
+        where=in_long_words(20, "_+/-"),
     ),
 }
 """Too unsure to destroy text for, but worth a person's look."""
-_CHECKS = (*((_NAMES[rule.kind], rule) for rule in RULES if rule.kind in _NAMES), *_DOUBTFUL.items())
-_HINTS = Substrings(hint for _, rule in _CHECKS for hint in rule.hints)
+_WHY = {rule: _NAMES[rule.kind] for rule in RULES if rule.kind in _NAMES}
+_WHY |= {rule: why for why, rule in _DOUBTFUL.items()}
+_RULES = Rules(_WHY)
 
 
 def find_secrets(cases: Sequence[Case], truths: Mapping[str, Truth]) -> tuple[PossibleSecret, ...]:
@@ -89,9 +90,6 @@ def _by_line(text: str) -> dict[int, tuple[str, bool]]:
 
 
 def _suspects(text: str) -> Iterator[tuple[int, str, bool]]:
-    lowered = lower(text)
-    hints = _HINTS.found_in(lowered)
-    for why, rule in _CHECKS:
-        if not hints.isdisjoint(rule.hints):
-            for match in rule.matches(text, lowered):
-                yield match.start("value"), why, why not in _DOUBTFUL
+    for rule, hints in _RULES.worth_trying(text) if text else ():
+        for match in rule.matches(text, hints):
+            yield match.start("value"), _WHY[rule], _WHY[rule] not in _DOUBTFUL

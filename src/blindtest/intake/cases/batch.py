@@ -1,12 +1,15 @@
 """From files to one batch of cases with their first truth. `read_truths` adds later versions."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from blindtest.errors import InputError
+from blindtest.intake.cases.chunks import map_chunks
 from blindtest.intake.cases.columns import Columns
 from blindtest.intake.cases.entries import Entry, collapse, places, read_entries
 from blindtest.intake.cases.export_files import ExportFile, missing, no_outcomes, open_sources
@@ -103,7 +106,7 @@ def read_cases(
             )
     entries = collapse(entries, notes)
     with watcher.progress("Masking", 0, len(entries)) as advance:
-        _mask(entries, existing, task, masker, notes, advance)
+        entries = _mask(entries, existing, task, masker, notes, advance)
     unify_families(entries, existing, notes)
     unify_tag_columns(entries, existing)
     unify_field_names(entries, existing)
@@ -167,26 +170,39 @@ def _mask(
     masker: Masker,
     notes: list[str],
     advance: Callable[[], None],
-) -> None:
+) -> list[Entry]:
     # An id made from the content must not depend on which other rows came with it.
     named = [entry for entry in entries if entry.id]
     ids = [*(case.id for case in existing), *(entry.id for entry in named)]
     projects = projects_in(ids, (entry.input for entry in named))
+    forms = [hash(entry.input) for entry in entries]
+    chunks = list(map_chunks(partial(_masked, masker, task, projects), entries, advance))
+    entries = [entry for masked, _ in chunks for entry in masked]
+    for _, counts in chunks:
+        masker.counts.update(counts)
     first_form: dict[str, int] = {}
-    merged = []
-    for entry in entries:
-        form = hash(entry.input)
-        entry.mask_input(masker, projects)
-        if first_form.setdefault(entry.input, form) != form:
-            merged.append(entry.place)
-        entry.mask_details(masker)
-        entry.mask_outcome(task, masker)
-        advance()
+    merged = [
+        entry.place
+        for entry, form in zip(entries, forms, strict=True)
+        if first_form.setdefault(entry.input, form) != form
+    ]
     advice = "If what was masked matters to the answer, import with --no-mask."
     if merged:
         notes.append(f"Masking made {len(merged):,} input(s) equal to another: {places(merged)}. {advice}")
     if blanked := [entry.place for entry in entries if any(map(PLACEHOLDER.fullmatch, entry.answers))]:
         notes.append(f"Masking took the whole of {len(blanked):,} truth(s): {places(blanked)}. {advice}")
+    return entries
+
+
+def _masked(
+    masker: Masker, task: Task, projects: set[str], entries: Sequence[Entry]
+) -> tuple[Sequence[Entry], Counter[str]]:
+    with masker.counted_apart() as counts:
+        for entry in entries:
+            entry.mask_input(masker, projects)
+            entry.mask_details(masker)
+            entry.mask_outcome(task, masker)
+    return entries, counts
 
 
 def _split_in_time(entries: Sequence[Entry], day: str) -> None:

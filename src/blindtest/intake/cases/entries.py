@@ -105,7 +105,7 @@ class Entry(msgspec.Struct, gc=False):
         if list(self.fields.values()) == [unmasked]:
             self.fields = dict.fromkeys(self.fields, self.input)
         elif self.input != unmasked:
-            with masker.uncounted():
+            with masker.counted_apart():  # This is a second copy of the same text.
                 self.fields = mask_fields(self.fields, masked, self.input)
 
     def mask_details(self, masker: Masker) -> None:

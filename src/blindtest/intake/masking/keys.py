@@ -3,7 +3,8 @@
 import re
 from functools import cache
 
-from blindtest.intake.masking.rules import Rule
+from blindtest.intake.masking.rules import Rule, in_long_words
+from blindtest.text.patterns import lazy_pattern
 
 HINTS = (
     *("key", "token", "secret", "auth", "credential", "sig", "session", "schlüssel", "clé", "clave", "chave"),
@@ -23,11 +24,11 @@ _LABEL = (
 _BETWEEN = (
     r"""(?:[ \t\u00a0*"'`>|:=：「是はが{]|\\"|(?<=:)-|</?(?:b|strong|code)>|\b(?:is|es|ist|est|lautet)\b)"""
 )
-_NAME = re.compile(r"(?:[a-z]++[-_./]){2,}+(?:v?\d{1,4}|[a-z]++\d?)|(?:[A-Z]++_){2,}+(?:\d{1,4}|[A-Z]++)")
-_DIGIT_RUN = re.compile(r"\d+")
-_WORDS = re.compile(r"[a-z]{7}|(?:[A-Z][a-z]{3,6}){3}")
-_SYLLABLE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
-_PREFIXED = re.compile(
+_NAME = lazy_pattern(r"(?:[a-z]++[-_./]){2,}+(?:v?\d{1,4}|[a-z]++\d?)|(?:[A-Z]++_){2,}+(?:\d{1,4}|[A-Z]++)")
+_DIGIT_RUN = lazy_pattern(r"\d+")
+_WORDS = lazy_pattern(r"[a-z]{7}|(?:[A-Z][a-z]{3,6}){3}")
+_SYLLABLE = lazy_pattern(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
+_PREFIXED = lazy_pattern(
     r"(?:gh[pousr]|hf|npm|lin_api|whsec|shp[a-z]{2}|dop_v1|[srp]k_(?:live|test))_[A-Za-z0-9]{16}"
     r"|(?:github_pat_|glpat-|xox[a-z]-|xapp-|ya29\.|hv[sb]\.|AIza|sk-(?=[a-z_-]{0,80}+[A-Z0-9]))[\w-]{16}"
     r"|(?:key-|dapi)[0-9a-f]{32}\b"
@@ -39,7 +40,7 @@ _DETECTORS = (
     *("sendgrid.SendGridDetector", "square_oauth.SquareOAuthDetector", "twilio.TwilioKeyDetector"),
     "telegram_token.TelegramBotTokenDetector",
 )
-_MAY_BE_A_VENDORS = re.compile(
+_MAY_BE_A_VENDORS = lazy_pattern(
     r"[A-Z\d]{20}$|gl\w+-|GR\d|eyJ|pypi-|SG\.|sq0|(?:AC|SK)[a-z\d]|[MNO][\w-]+\.[\w-]{6}\.|\d{8,10}:|\w{32}-us"
 )
 """Loading detect-secrets takes a fifth of a second, which an export with nothing like a key is spared."""
@@ -104,11 +105,11 @@ RULES = (
     ),
     Rule(
         "key",
-        ("",),
+        (),
         r"(?a)(?<![\w-])(?:bot(?=\d))?(?P<value>(?:\d{8,10}:|(?:SG|ya29|hv[sb])\.|eyJ[\w-]{8,}+\.)?[\w-]{19,}+"
         r"(?:\.[\w-]{6,}+){0,2}+)",
         _is_vendors,
-        shortest_run=19,
+        where=in_long_words(19, "_-"),
     ),
     Rule(
         "key",
@@ -128,9 +129,9 @@ RULES = (
     Rule("key", ("/webhooks/",), r"(?a)/webhooks/\d{6,20}/(?P<value>[\w-]{32,}+)", starts_at_hint=True),
     Rule(
         "key",
-        ("",),
+        (),
         r"(?P<value>[A-Za-z0-9]{32,}+)",
         lambda match: is_random(match[0]) and not match.string.startswith("_Z", match.start() - 1),  # C++
-        shortest_run=32,
+        where=in_long_words(32),
     ),
 )

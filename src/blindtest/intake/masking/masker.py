@@ -10,11 +10,10 @@ from functools import lru_cache
 from blindtest.errors import InputError
 from blindtest.intake.masking.embedded_json import replace_values, split_at_json
 from blindtest.intake.masking.mentions import MENTION, is_account
-from blindtest.intake.masking.rules import Rule, lower
+from blindtest.intake.masking.rules import Rule, Rules, lower
 from blindtest.intake.masking.secret_patterns import RULES
 from blindtest.intake.masking.ticket_numbers import redact_tickets
 from blindtest.records.base import sha256
-from blindtest.text.substrings import Substrings
 
 _KINDS = {
     "email": "e-mail address",
@@ -31,7 +30,7 @@ _KINDS = {
 PLACEHOLDER = re.compile(rf"(\[(?:{'|'.join(_KINDS)})(?:-[0-9a-f]{{5}})?\])")
 _LABEL = re.compile(r"[\w .-]{1,80}")
 _QUOTE = re.compile(r"""["'\\]""")
-_HINTS = Substrings(hint for rule in RULES for hint in rule.hints)
+_RULES = Rules(RULES)
 
 
 class Masker:
@@ -54,7 +53,7 @@ class Masker:
         """Mask each `@name` in a tracker's text. Elsewhere that sign may mean anything."""
         if not self._enabled or "@" not in text:
             return text
-        return self._apply(Rule("user", (), MENTION, lambda match: is_account(match, speakers)), text, "")
+        return self._apply(Rule("user", (), MENTION, lambda match: is_account(match, speakers)), text)
 
     def mask_input(self, text: str, projects: Collection[str] = ()) -> str:
         """Mask an input. It also loses its ticket numbers, by which an answer could be looked up."""
@@ -78,10 +77,10 @@ class Masker:
         return str(masked)
 
     @contextmanager
-    def uncounted(self) -> Iterator[None]:
-        """For a second copy of text that has been counted."""
+    def counted_apart(self) -> Iterator[Counter[str]]:
+        """What is masked meanwhile goes into these counts, and not into the masker's own."""
         counts, self.counts = self.counts, Counter()
-        yield
+        yield self.counts
         self.counts = counts
 
     def notes(self) -> list[str]:
@@ -119,13 +118,14 @@ class Masker:
             in_key = "PRIVATE KEY" in value and "-----BEGIN " in value and "-----END " not in value
             # The rules see the name as the value's label, unless they would mask the name too.
             if _LABEL.fullmatch(name) and len(value) <= 256 and "\n" not in value:
-                counts, label, plain = self.counts.copy(), f'{name}: "', _QUOTE.sub("_", value)
+                counts, label, plain = dict(self.counts), f'{name}: "', _QUOTE.sub("_", value)
                 labelled = masked(f'{label}{plain}"')
                 if labelled.startswith(label) and labelled.endswith('"'):
                     inner = labelled[len(label) : -1]
                     if plain == value or inner == "[password]":
                         return inner
-                self.counts = counts
+                self.counts.clear()
+                self.counts.update(counts)
             return masked(value)
 
         if not self._enabled:
@@ -138,12 +138,11 @@ class Masker:
         return "".join(pieces)
 
     def _mask_text(self, text: str) -> str:
-        lowered = lower(text)
-        hints = _HINTS.found_in(lowered)
-        for rule in RULES:
-            if not hints.isdisjoint(rule.hints) and (masked := self._apply(rule, text, lowered)) is not text:
-                text, lowered = masked, lower(masked)
-                hints = _HINTS.found_in(lowered)
+        left = _RULES.worth_trying(text)
+        while left:
+            rule, hints = left.pop(0)
+            if (masked := self._apply(rule, text, hints)) is not text:
+                text, left = masked, _RULES.worth_trying(masked, after=rule)
         return self._mask_own(text)
 
     def _mask_own(self, text: str) -> str:
@@ -153,10 +152,10 @@ class Masker:
             text = "".join(pieces)
         return text
 
-    def _apply(self, rule: Rule, text: str, lowered: str) -> str:
+    def _apply(self, rule: Rule, text: str, hints: Iterable[str] = ()) -> str:
         pieces: list[str] = []
         taken = 0
-        for match in rule.matches(text, lowered):
+        for match in rule.matches(text, hints):
             pieces += (text[taken : match.start("value")], self._placeholder(rule.kind, match["value"]))
             taken = match.end("value")
         return "".join([*pieces, text[taken:]]) if pieces else text

@@ -7,6 +7,7 @@ import re
 from itertools import takewhile
 
 from blindtest.intake.masking.rules import SPACELESS, Rule, text_before
+from blindtest.text.patterns import lazy_pattern
 
 HINTS = (
     *(
@@ -49,13 +50,13 @@ _VALUE = (
 )
 _VALUE_END = r"(?<![.:)\]}])"
 
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = lazy_pattern(
     r"\[.*\]?|[<{].*|[$%][{(].*|\$[a-z_]+|%\w+%|%[sd]|(?:\.{0,2}|~)/.*|--?[a-z-]*|(\D)\1*|.*\[[a-z]+(?:-\w{5})?"
     r"|[\w.:]+[(\[].*|\w+://.*|[a-z_]+(?:(?:\.|->|::)[a-z_]+)+|[a-z_-]*(?:passw(?:or)?d|pwd)[a-z_-]*|pass",
     re.I,
 )
 """A variable, a call, a path, a row of stars, or what has been masked."""
-_STATE = re.compile(
+_STATE = lazy_pattern(
     r"none|null|nil|undefined|true|false|yes|no|n/a|off|(?:en|dis)abled?|(?:dis)?allow(?:ed)?|den(?:y|ied)"
     r"|always|never|auto|default|required|optional|(?:un|re)?set|(?:un)?changed|empty|blank|missing|unknown"
     r"|(?:in)?valid|(?:in)?correct|wrong|expired|failed|rejected|forgot(?:ten)?|locked|hidden|redacted"
@@ -66,7 +67,7 @@ _STATE = re.compile(
     r"|gesperrt|erforderlich|unbekannt|vergeten|onjuist|ongeldig|verlopen",
     re.I,
 )
-_TERM = re.compile(
+_TERM = lazy_pattern(
     r"(?:sha|md|aes|rsa|utf|pbkdf|argon|base|oauth|saml|tls|ssl|ntlm|fido|scram|win(?:dows)?|ios|android"
     r"|macos|office|ubuntu|rhel|java|python|https?|error|v)[-_v]?(?:sha-?)?[\d.]+(?:id)?[!?]?"
     r"|[\d.,/:-]+(?:-?(?:ms|s|min|h|x|%|th|(?:char|digit|day|bit|byte)\w*))?|[a-z-]+(?:'s)?[!?]*"
@@ -74,12 +75,12 @@ _TERM = re.compile(
     re.I,
 )
 """A word, a product, a quantity, an error's code or a file."""
-_SETTING = re.compile(r"(?:\b|_)(?:allow|require|use|has|is|show|min|max|ask|prompt)[a-z_.-]{0,20}$", re.I)
-_FROM_SIGN_TO_END = re.compile(r"""[*"'`}]*[ \t]*(?:\r?\n|\Z|</|<br)""")
-_DESCRIBES = re.compile(r"^\(|^\w*\d\w*-[a-z]+$")
+_SETTING = lazy_pattern(r"(?:\b|_)(?:allow|require|use|has|is|show|min|max|ask|prompt)[a-z_.-]{0,20}$", re.I)
+_FROM_SIGN_TO_END = lazy_pattern(r"""[*"'`}]*[ \t]*(?:\r?\n|\Z|</|<br)""")
+_DESCRIBES = lazy_pattern(r"^\(|^\w*\d\w*-[a-z]+$")
 """Such as "(v2)" and "base64-encoded"."""
-_PARTS = re.compile(" |<td>")
-_ONE_KIND = re.compile(r"[^\W\d]+(?:[-/.'’][^\W\d]+)*[!?]*")
+_PARTS = lazy_pattern(" |<td>")
+_ONE_KIND = lazy_pattern(r"[^\W\d]+(?:[-/.'’][^\W\d]+)*[!?]*")
 
 
 def looks_like_password(value: str) -> bool:

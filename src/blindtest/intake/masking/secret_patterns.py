@@ -8,7 +8,7 @@ import ipaddress
 import re
 
 from blindtest.intake.masking import keys, passwords, phone_numbers
-from blindtest.intake.masking.rules import DIGITS, SPACELESS, Rule
+from blindtest.intake.masking.rules import SPACELESS, Rule, with_many_digits
 
 _TRACKER_HOST = re.compile(
     r"(?:^|\.)(?:atlassian\.net|linear\.app|(?:zendesk|freshdesk|service-now|sharepoint)\.com)$|^jira\."
@@ -120,7 +120,7 @@ _PHONES = (
     Rule("phone", ("tel:",), phone_numbers.LINK_TEXT, phone_numbers.is_number),
     Rule("phone", phone_numbers.LABELS, phone_numbers.LABELLED, phone_numbers.is_number, starts_at_hint=True),
     Rule("phone", ("+",), phone_numbers.INTERNATIONAL, phone_numbers.is_international),
-    Rule("phone", DIGITS, phone_numbers.GROUPED, phone_numbers.is_grouped_as_one),
+    Rule("phone", (), phone_numbers.GROUPED, phone_numbers.is_grouped_as_one, where=with_many_digits),
 )
 
 _ID_CUE = re.compile(r"(?:\bid|_id|order|trace|tracking|serial|imei|offset)\W{1,4}$", re.I)
@@ -135,10 +135,11 @@ def _is_card(match: re.Match[str]) -> bool:
 
 _CARD = Rule(
     "card",
-    DIGITS,
+    (),
     r"(?a)(?P<value>[2-6](?<![\w./-].)(?:(?<=[4-6])\d{3}|(?<=2)[2-7]\d\d|(?<=3)[47]\d\d)"
     r"(?P<gap>[ -]?)(?:\d{4}(?P=gap)\d{4}(?P=gap)\d{4}|(?<=3...)\d{11}|\d{6}[ -]\d{5}))(?![\w-]|\.\d)",
     _is_card,
+    where=with_many_digits,
 )
 
 _JIRA_MENTION = Rule("user", ("[~",), r"(?P<value>\[~(?<![\w\])]\[~)\w[\w.:@+ -]{0,127}+\])")

@@ -3,42 +3,29 @@
 import re
 from collections.abc import Collection, Iterable
 
+from blindtest.text.patterns import lazy_pattern
 from blindtest.text.substrings import Substrings
 
 REDACTED = "[redacted]"
 
-_PROJECT = r"[A-Z][A-Z0-9_]{0,15}+"
-_KEY = re.compile(rf"(?<![A-Za-z0-9])({_PROJECT})-\d{{1,8}}+(?![A-Za-z0-9])")
-_BROWSED = re.compile(rf"/browse/({_PROJECT})-\d")
-_HASH = re.compile(r"#\d{1,8}+(?![\w-]|\.\d)")
-_NAMED = re.compile(
+_KEY = lazy_pattern(r"([A-Z](?<![A-Za-z0-9].)[A-Z0-9_]{0,15}+)-\d{1,8}+(?![A-Za-z0-9])")
+_BROWSED = lazy_pattern(r"/browse/([A-Z][A-Z0-9_]{0,15}+)-\d")
+_HASH = lazy_pattern(r"#\d{1,8}+(?![\w-]|\.\d)")
+_NAMED = lazy_pattern(
     r"(?=[tipmbcTIPMBCR])\b(?!(?i:issue|bug): \d{1,3} \w)"  # "Issue: 502 Bad Gateway" describes one.
     r"((?i:ticket|issue|pull request|merge request|bug)(?i: (?:no\.?|number|id))?:? (?=\d\d)"
     r"|PR(?:[ -]|(?=\d\d))|MR !?|(?i:case(?: no\.?| number| id)?:? )(?=\d{5})|(?:INC|RITM)(?=\d{7}))"
     r"\d{1,10}+(?![\w%-]|[.,:/]\d| (?:times|days|hours|minutes|seconds)\b)"
 )
-_NAMED_HINTS = Substrings(
-    (
-        "icket",
-        "ssue",
-        "equest",
-        "ug ",
-        "ug:",
-        "ase ",
-        "ase:",
-        "TICKET",
-        "ISSUE",
-        "BUG",
-        "CASE",
-        "PR",
-        "MR",
-        "INC",
-        "RITM",
-    )
+_NAME_ENDINGS = ("ticket", "issue", "request", "bug", "case", " no", " no.", " number", " id")
+_BEFORE_A_NUMBER = (
+    *(f"{name}{gap}" for name in _NAME_ENDINGS for gap in (" ", ": ")),
+    *("pr", "pr ", "pr-", "mr ", "mr !", "inc", "ritm"),
 )
+_NAMED_HINTS = Substrings(f"{before}{digit}" for before in _BEFORE_A_NUMBER for digit in range(10))
 _USUAL_PROJECTS = {"BUG", "CASE", "ENG", "GH", "INC", "ISSUE", "JIRA", "PROJ", "SUP", "TICKET", "TKT", "ZD"}
 
-_TICKET_CUE = re.compile(
+_TICKET_CUE = lazy_pattern(
     r"\b(?:ticket|issue|jira|bug|pr|case|see|see also|ref|dup(?:e|licate)? of|duplicates|fixes|closes"
     r"|(?:fixed|tracked|introduced|reported) (?:by|in|as)|related to|blocked by|follow-?up (?:to|of|on)"
     r"|same as|similar to|part of|refs|resolves|cf\.?|per)"
@@ -46,14 +33,14 @@ _TICKET_CUE = re.compile(
     re.I,
 )
 _CODES = re.compile(r"CVE|CWE|ORA|TNS|PLS|E|ERR\w*|\w+ERR(?:OR)?|SQL\w*|HTTP|UTF|SHA|AES|ISO|RFC|PEP|TLS|GPT")
-_COUNTED = re.compile(
+_COUNTED = lazy_pattern(
     r"(?:\b(?:error|errno|code|status|http|line|row|column|step|attempt|retry|try|thread|worker|frame|build|version|item"
     r"|option|node|task|stage|rank|gpu|cpu|core|argument|parameter|smp|order|invoice|rule|room|model)\W{0,2}"
     r"|(?:color|background|fill|stroke)\W{1,3}|[\w&#\"'=])$",
     re.I,
 )
-_REPOSITORY = re.compile(r"(?:[\w-]/[a-z][\w.-]{0,40}|\b(?:PR|GH|issue|ticket|bug))$", re.I)
-_FRAME = re.compile(
+_REPOSITORY = lazy_pattern(r"(?:[\w-]/[a-z][\w.-]{0,40}|\b(?:PR|GH|issue|ticket|bug))$", re.I)
+_FRAME = lazy_pattern(
     r" {1,8}(?:0x|/\w|\{main\}|prio=|daemon |\d+\.\d+ |[\w:.>\\-]{1,200}+(?:\(| \(.{0,200}\) at ))"
 )
 
@@ -77,7 +64,7 @@ def redact_tickets(text: str, projects: Collection[str] = ()) -> tuple[str, int]
         text = _KEY.sub(key, text)
     if "#" in text:
         text = _HASH.sub(lambda match: REDACTED if _is_ticket(match) else match[0], text)
-    if _NAMED_HINTS.found_in(text):
+    if _NAMED_HINTS.found_in(text.lower()):
         text = _NAMED.sub(rf"\1{REDACTED}", text)
     return text, text.count(REDACTED) - already
 

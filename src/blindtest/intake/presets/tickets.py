@@ -53,7 +53,8 @@ def tracker(
     def read(row: Row) -> Ticket:
         outcome = resolution.id(row) if resolution and not is_open(row) else ""
         outcome = renamed.get(outcome.casefold(), outcome)
-        thread, written = _with_finding(thread_of(row), cell(finding, row))
+        is_left_out = is_pull_request(row)
+        thread, written = _with_finding(None if is_left_out else thread_of(row), cell(finding, row))
         said = (turn.text for turn in thread.turns) if thread and fix.comment else ()
         return Ticket(
             resolution=outcome.lower() if preset.lower_case else outcome,
@@ -65,7 +66,7 @@ def tracker(
             closed_by_bot=by_bot(row),
             has_merged_fix=bool(outcome and re.fullmatch(fix.resolution, outcome, re.I))
             and (names_fix(row) or any(re.search(fix.comment, text, re.I) for text in said)),
-            is_pull_request=is_pull_request(row),
+            is_pull_request=is_left_out,
             repository=project(row),
         )
 

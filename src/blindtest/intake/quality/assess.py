@@ -5,13 +5,17 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import time, timedelta
+from functools import partial
+from itertools import chain
+from typing import NamedTuple
 
+from blindtest.intake.cases.chunks import map_chunks
 from blindtest.intake.cases.entries import Entry
 from blindtest.intake.quality.boilerplate import Boilerplate, stock_notes
-from blindtest.intake.quality.echoes import find_echoes
+from blindtest.intake.quality.echoes import Look, find_echoes, first_look
 from blindtest.intake.quality.evidence import SHORT_THREAD, may_explain, opening_prose, states_finding
 from blindtest.intake.quality.stock_phrases import is_gesture, is_notice
-from blindtest.intake.quality.thread_text import clean_thread
+from blindtest.intake.quality.thread_text import ThreadText, clean_thread
 from blindtest.records.base import Task
 from blindtest.records.tasks import TASKS
 from blindtest.records.truth import QUALITIES, Quality, Truth
@@ -38,6 +42,15 @@ _STOCK = "a stock note that many cases have"
 _UNREAD = "a reply in a language that the rules cannot read"
 
 
+class _Reading(NamedTuple):
+    """What one entry's text shows, before it is compared with the others."""
+
+    looks: list[Look]
+    """At each answer that could be an echo."""
+    doubt: str | None
+    backing: str
+
+
 def draw_answers(
     entries: Sequence[Entry], stored: Mapping[str, Truth], advance: Callable[[], None] = lambda: None
 ) -> None:
@@ -46,17 +59,28 @@ def draw_answers(
     if threads and all(entry.id for entry in entries):  # Else a stored thread could be counted twice.
         threads = {case: truth.thread for case, truth in stored.items() if truth.thread} | threads
     boilerplate = Boilerplate(threads.values())
-    for entry in entries:
-        advance()
-        if entry.thread and entry.ticket and entry.ticket.finding:
+    threads_read = chain.from_iterable(map_chunks(partial(_cleaned, boilerplate), entries, advance))
+    for cleaned, entry in zip(threads_read, entries, strict=True):
+        entry.cleaned = cleaned
+        if not (entry.thread and entry.ticket):
+            continue
+        if entry.ticket.finding:
             entry.answers = (entry.thread[-1].text,)
-        elif entry.is_from_tracker and (ticket := entry.ticket) and (thread := ticket.thread):
-            turns = entry.thread or thread.turns
-            entry.cleaned = cleaned = clean_thread(entry.input, turns, boilerplate, thread.last_notice)
-            if entry.thread:
-                text = cleaned.text or (ticket.resolution if cleaned.ends_in_notice else "")
-                entry.answers = (text,) if text else ()
+        elif cleaned:
+            text = cleaned.text or (entry.ticket.resolution if cleaned.ends_in_notice else "")
+            entry.answers = (text,) if text else ()
     _mark_stock_notes(entries, stored)
+
+
+def _cleaned(boilerplate: Boilerplate, entries: Sequence[Entry]) -> list[ThreadText | None]:
+    def cleaned(entry: Entry) -> ThreadText | None:
+        ticket = entry.ticket
+        if not (entry.is_from_tracker and ticket and ticket.thread) or (entry.thread and ticket.finding):
+            return None
+        turns = entry.thread or ticket.thread.turns
+        return clean_thread(entry.input, turns, boilerplate, ticket.thread.last_notice)
+
+    return list(map(cleaned, entries))
 
 
 def _mark_stock_notes(entries: Sequence[Entry], stored: Mapping[str, Truth]) -> None:
@@ -73,13 +97,13 @@ def _mark_stock_notes(entries: Sequence[Entry], stored: Mapping[str, Truth]) -> 
 def assess(entries: Sequence[Entry], task: Task, advance: Callable[[], None] = lambda: None) -> None:
     """Give each entry its quality and basis. What the user supplied wins."""
     swept = _swept(entries, task)
-    echoed = _echoed(entries) if TASKS[task].free_text else set()
-    for index, entry in enumerate(entries):
-        advance()
+    readings = list(chain.from_iterable(map_chunks(partial(_read, task), entries, advance)))
+    echoed = _echoed(readings)
+    for index, (entry, reading) in enumerate(zip(entries, readings, strict=True)):
         if entry.quality and entry.answers:
             basis = SUPPLIED
         else:
-            entry.quality, basis = _found(entry, task, index in echoed, index in swept)
+            entry.quality, basis = _found(entry, task, reading, index in echoed, index in swept)
         entry.basis = entry.basis or basis
         if entry.quality == "unavailable":
             entry.answers = ()
@@ -131,30 +155,40 @@ def thread_notes(entries: Sequence[Entry]) -> Iterator[str]:
         )
 
 
-def _echoed(entries: Sequence[Entry]) -> set[int]:
-    """The positions of the entries whose every answer is an echo. A longer conversation never is one."""
-    brief = [(at, e) for at, e in enumerate(entries) if not e.cleaned or len(e.cleaned.said) <= SHORT_THREAD]
-    owners = [index for index, entry in brief for _ in entry.answers]
-    echoes = find_echoes((entry.input, answer) for _, entry in brief for answer in entry.answers)
+def _read(task: Task, entries: Sequence[Entry]) -> list[_Reading]:
+    def read(entry: Entry) -> _Reading:
+        if not (TASKS[task].free_text and entry.answers):
+            return _Reading([], None, _backing(entry, task))
+        is_brief = not entry.cleaned or len(entry.cleaned.said) <= SHORT_THREAD  # Else it is never an echo.
+        looks = [first_look(entry.input, answer) for answer in entry.answers if is_brief]
+        return _Reading(looks, _empty_words(entry), _backing(entry, task))
+
+    return list(map(read, entries))
+
+
+def _echoed(readings: Sequence[_Reading]) -> set[int]:
+    """The positions of the entries whose every answer is an echo."""
+    owners = [index for index, reading in enumerate(readings) for _ in reading.looks]
+    echoes = find_echoes([look for reading in readings for look in reading.looks])
     return set(owners) - {index for index, is_echo in zip(owners, echoes, strict=True) if not is_echo}
 
 
-def _found(entry: Entry, task: Task, is_echo: bool, is_swept: bool) -> tuple[Quality, str]:
+def _found(entry: Entry, task: Task, reading: _Reading, is_echo: bool, is_swept: bool) -> tuple[Quality, str]:
     if not entry.answers and entry.cleaned and entry.cleaned.has_boilerplate and TASKS[task].free_text:
         return "unavailable", "the thread only has text that many threads repeat"
     if not entry.answers or (TASKS[task].free_text and all(map(_NOTHING.fullmatch, entry.answers))):
         return "unavailable", STILL_OPEN if entry.ticket and entry.ticket.is_open else "no outcome recorded"
     if is_echo:
         return "echo", "repeats the input and adds no finding"
-    if TASKS[task].free_text and (doubt := _empty_words(entry)):
-        return "weak", doubt
+    if reading.doubt:
+        return "weak", reading.doubt
     if entry.ticket and entry.ticket.has_merged_fix:
         return "strong", "backed by a merged fix"
     if is_swept:
         return "weak", SWEPT
     if doubt := _unattended(entry):
         return "weak", doubt
-    return "strong", _backing(entry, task)
+    return "strong", reading.backing
 
 
 def _empty_words(entry: Entry) -> str | None:

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Sequence, Set
+from functools import cache
 from math import sqrt
 
 from blindtest.intake.quality.threads import pieces
@@ -19,18 +20,20 @@ _SHORTEST = 24
 
 class Boilerplate:
     def __init__(self, threads: Collection[Sequence[Turn]] = ()) -> None:
-        counts: Counter[str] = Counter()
+        form_of, counts = cache(_form), Counter[str]()
+        sentences: set[str] = set()
         for thread in threads:
-            counts.update({_form(text) for turn in thread for text, prose in pieces(turn.text) if prose})
+            said = {text for turn in thread for text, is_prose in pieces(turn.text) if is_prose}
+            counts.update(set(map(form_of, said)))
+            sentences |= said
         many = _many(len(threads))
-        self._repeated = {form for form, count in counts.items() if form and count >= many}
+        repeated = {form for form, count in counts.items() if form and count >= many}
+        self._repeated = {text: form for text in sentences if (form := form_of(text)) in repeated}
 
-    def among(self, sentences: Collection[str]) -> set[str]:
+    def among(self, sentences: Set[str]) -> set[str]:
         """Those of one comment's sentences that are boilerplate. A short one is so only beside a long one."""
-        if not self._repeated:
-            return set()
-        found = {sentence: form for sentence in sentences if (form := _form(sentence)) in self._repeated}
-        return set(found) if any(len(form.encode()) >= _SHORTEST for form in found.values()) else set()
+        found = self._repeated.keys() & sentences
+        return found if any(len(self._repeated[text].encode()) >= _SHORTEST for text in found) else set()
 
 
 def stock_notes(notes: Collection[str]) -> set[str]:

@@ -8,7 +8,7 @@ only the other truths can tell which.
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 
 from blindtest.intake.masking.ticket_numbers import redact_tickets
@@ -29,6 +29,7 @@ from blindtest.intake.quality.stock_phrases import (
     unsigned,
 )
 from blindtest.text import key_terms, words
+from blindtest.text.patterns import lazy_pattern
 
 _SHORT_ANSWER_WORDS = 4
 _SHARED_TERMS = 3
@@ -39,25 +40,25 @@ _ECHOING_DESK = 0.2
 """The share of certain echoes from which the doubtful ones are taken for echoes too."""
 _NO_NEWS = DESK_TALK | COMPLAINTS
 
-_FORM_FIELD = re.compile(
+_FORM_FIELD = lazy_pattern(
     r"\W{0,4}(?:category|triage|tags?|labels?|type|priority|severity|status|component|product|area|queue"
     r"|team|group|assignee|agent|channel|sla|owner|(?:closed|handled) by) ?:.{0,100}\s*+$",
     re.I,
 )
-_RETOLD = re.compile(
+_RETOLD = lazy_pattern(
     r"\b(?:customer|user|client|requester|reporter|caller|cx)s?(?: \w{1,12}){0,2}? "
     r"(?:report|sa[yi]|stat[ei]|wr[io]te|describ|mention|ask|complain|experienc|contact"
     r"|call|reached|having|want)"
     r"|\b(?:original (?:message|request|report)|reported (?:issue|problem|that)"
     r"|(?:per|according to) the (?:customer|user|client|requester|reporter))"
 )
-_CLAUSE_END = re.compile(r"(?<=; )|(?<=: )(?<![Cc]ause: )(?<![Ff]ix: )(?<!ion: )|(?<= -> )|(?<= [-–—→] )")
-_QUESTION = re.compile(r"(?:who|what|when|where|which|why|how)\b[^\n.]{0,200}+$", re.I)
-_CLOSED_QUESTION = re.compile(
+_CLAUSE_END = lazy_pattern(r"(?<=; )|(?<=: )(?<![Cc]ause: )(?<![Ff]ix: )(?<!ion: )|(?<= -> )|(?<= [-–—→] )")
+_QUESTION = lazy_pattern(r"(?:who|what|when|where|which|why|how)\b[^\n.]{0,200}+$", re.I)
+_CLOSED_QUESTION = lazy_pattern(
     r"(?:is|are|was|were|do|does|did|can|should|will|must|has) (?!you\b|any|some)[^\n.?]{1,200}+\?$", re.I
 )
-_NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]++")
-_NUMBER = re.compile(r"(?<=[a-z,] )\d++(?:[.,]\d++)*+\b")
+_NAME = lazy_pattern(r"(?<=[a-z,] )[A-Z][a-z]++")
+_NUMBER = lazy_pattern(r"(?<=[a-z,] )\d++(?:[.,]\d++)*+\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,12 +76,15 @@ class _PossibleEcho:
     """How many key terms the input has."""
 
 
-def find_echoes(pairs: Iterable[tuple[str, str]]) -> list[bool]:
-    """For each (input, truth), whether the truth is an echo.
+Look = bool | _PossibleEcho
+"""Whether a truth is an echo, where that is plain without the others."""
+
+
+def find_echoes(looks: Sequence[Look]) -> list[bool]:
+    """For the first look at each truth, whether it is an echo.
 
     They are judged together because a desk's own wrapping, and its habit of echoing, show only in bulk.
     """
-    looks = [_first_look(*pair) for pair in pairs]
     suspects = [look for look in looks if isinstance(look, _PossibleEcho)]
     # Long replies have everyday words in common too, so only the likelier echoes show the wrapping.
     likely = [each for each in suspects if len(each.new) <= max(each.shared, _BRIEF_WRAPPING_TERMS)]
@@ -100,7 +104,7 @@ def find_echoes(pairs: Iterable[tuple[str, str]]) -> list[bool]:
     return echoes if sum(certain) >= _ECHOING_DESK * len(looks) else certain
 
 
-def _first_look(asked: str, truth: str) -> bool | _PossibleEcho:
+def first_look(asked: str, truth: str) -> Look:
     if _settles(asked, truth):
         return False
     known = key_terms(asked) - MANNERS
@@ -154,7 +158,7 @@ def _is_copy(asked: str, truth: str, said: Set[str], known: Set[str]) -> bool:
 
 def _is_short(text: str) -> bool:
     # A path or an identifier is one word here, though it has several terms.
-    length = len(text.split(maxsplit=_SHORT_ANSWER_WORDS) if text.isascii() else words(text))
+    length = len(text.split(maxsplit=_SHORT_ANSWER_WORDS) if text.isascii() else words(text[:200]))
     return length <= _SHORT_ANSWER_WORDS
 
 

@@ -8,19 +8,20 @@ from blindtest.intake.quality.stock_phrases import finding_cues, substance
 from blindtest.intake.quality.threads import pieces
 from blindtest.records.truth import Turn
 from blindtest.text import key_terms
+from blindtest.text.patterns import lazy_pattern
 
 _EXPLANATION_TERMS = 6
 """So many terms, one of them the input's, make an explanation. Twice as many need none of the input's."""
 _OPENING = 300
 SHORT_THREAD = 2
 """In a longer one, some comment is a plain statement by chance."""
-_CONVERSATIONAL = re.compile(
+_CONVERSATIONAL = lazy_pattern(
     r"^\W*+[a-z]+ing (?:the|a|an|to|in|out|on|for|as)\b"
     r"|\b(?:i|me|my|we|us|our|this|that|these|those|it|will|same)\b|\b[A-Z]++-\d|#\d|\[link-",
     re.I,
 )
 """What ties a clause to the conversation: its speakers, their doings and plans, and what they point at."""
-_GOES_ON = re.compile(r"\b(?:still|again|yet|also|too|same|another)\b", re.I)
+_GOES_ON = lazy_pattern(r"\b(?:still|again|yet|also|too|same|another)\b", re.I)
 """With these a reporter adds to the complaint."""
 
 
@@ -57,7 +58,12 @@ def may_explain(note: str, asked: str) -> bool:
 
 def opening_prose(said: Sequence[Turn]) -> str:
     """Enough to tell a thread's language by."""
-    return " ".join(text for turn in said for text, is_prose in pieces(turn.text[:500]) if is_prose)[:500]
+    prose: list[str] = []
+    for turn in said:
+        prose += (text for text, is_prose in pieces(turn.text[:500]) if is_prose)
+        if sum(map(len, prose)) >= 500:
+            break
+    return " ".join(prose)[:500]
 
 
 def _is_explanation(text: str, asked: str) -> bool:

@@ -5,10 +5,11 @@ from operator import add
 
 from blindtest.intake.quality.filler_words import BOILERPLATE, DESK_TALK, GESTURES
 from blindtest.text import key_terms
+from blindtest.text.patterns import lazy_pattern
 from blindtest.text.substrings import Substrings
 
 # Each names the ticket or has no subject: "the socket was closed after inactivity" is a finding.
-_CLOSING_NOTICE = re.compile(
+_CLOSING_NOTICE = lazy_pattern(
     r"\b(?:auto[- ]?(?:closed|closing|close|solved|resolved)\b(?! (?:the|of|on)\b)"
     r"|(?:issue|ticket|case|thread|conversation)\b[\w ]{1,30}\b(?:(?:is|as) stale"
     r"|automatically (?:closed|solved|resolved|marked)|(?:closed|solved|resolved) automatically)"
@@ -35,7 +36,7 @@ _NOTICE_WORDS = Substrings(
     )
 )
 """A notice has one of the hints, and one of these in lower case. Both tests are quicker than the pattern."""
-_FINDING = re.compile(
+_FINDING = lazy_pattern(
     r"\b(?<!status )(?<!ticket )(?:because|since(?= [^.\n]{1,40} (?:is|are|was|were|ha[sd]) )"
     r"|caused?|due to|turn(?:ed|s) out|culprit|traced|found|workaround|solution"
     r"|fix(?=:| is| was)|(?:fixed|resolved|solved) (?:by|with|after)|misconfigured|(?<!period )expired"
@@ -47,46 +48,48 @@ _FINDING = re.compile(
     r"|renew|replac|restart|revert|rotat|switch|updat|upgrad)(?:ed|ing)|dropped|rebuilt|rolled back)\b",
     re.I,
 )
-_SIGNATURE = re.compile(
+_SIGNATURE = lazy_pattern(
     r"^(?:-- |Sent from my \w{1,20}|(?i:(?:(?:best|kind|warm|with) )?regards|sincerely|best wishes),?)"
     r"[ \t]*+$|^(?i:thanks|thank you|cheers|best),[ \t]*+"
     r"(?=(?:\n[ \t]*+[A-Z][\w .,'|&-]{0,40}+){1,3}+\s*+\Z)",
     re.M,
 )
 
-_POINTER = re.compile(
+_POINTER = lazy_pattern(
     r"\b(?:https?://\S++|(?i:done|same here|me too)\b|merged into request\b[^\n]*+)"
     r"|\[link-\w{5}\]|#\d++|[+-](?<!\S.)1\b|[👍✅🎉]"
 )
 _POINTER_HINTS = Substrings(
     ("://", "done", "ame here", "me too", "merged into", "[link-", "#", "+1", "-1", *"👍✅🎉")
 )
-_NAMES = re.compile(
-    r"\b(?=\w)(?:[A-Z][A-Z0-9]{0,15}+-\d++|(?=[a-f]{0,39}+\d)[0-9a-f]{7,40}\b|[vr]?\d[\d.x]*+"
+_NAMES = lazy_pattern(
+    # The first two tests only save time: most places fail them at once.
+    r"(?=[A-Z\d@\[<&a-fhrtv])(?:\b(?=[A-Z\d]|[a-fvr]{1,39}+\d|h[ie]|dear|than|by |rea|as|es|fo|tr)"
+    r"(?:[A-Z][A-Z0-9]{0,15}+-\d++|(?=[a-f]{0,39}+\d)[0-9a-f]{7,40}\b|[vr]?\d[\d.x]*+"
     r"|(?i:hi|hello|hey|dear|thanks|thank you),? [A-Z]\w++|by [A-Z][a-z]++ [A-Z][a-z]++\b"
     r"|(?i:(?:re)?assign|escalat|forward|transferr)(?:ed|ing)(?: this| it)? to(?: the)? \w++)"
     r"|@(?<!\w@)[\w-]++|\[~[^\]\n]{1,80}+\]|\[redacted\]|\[[a-z]{3,6}-[0-9a-f]{5}\]"
-    r"|</?(?:p|br|div|span|b|i|em|strong|ul|li|blockquote) ?/?>|&[a-z]{2,6};"
+    r"|</?(?:p|br|div|span|b|i|em|strong|ul|li|blockquote) ?/?>|&[a-z]{2,6};)"
 )
-_THANKS = re.compile(
+_THANKS = lazy_pattern(
     r"\W{0,8}(?:hi|hello|hey|dear|thanks?|thx|many thanks|cheers|let (?:me|us) know)\b", re.I
 )
-_THANKS_FOR = re.compile(r"\W{0,8}(?:many )?thank(?:s| you)[\w ]{0,12} for [\w' ]{1,60}\W{0,8}$", re.I)
-_ASKS_FOR_DETAILS = re.compile(
+_THANKS_FOR = lazy_pattern(r"\W{0,8}(?:many )?thank(?:s| you)[\w ]{0,12} for [\w' ]{1,60}\W{0,8}$", re.I)
+_ASKS_FOR_DETAILS = lazy_pattern(
     r"\b(?:(?:can|could|would) you(?: please| also| kindly){0,2}|please) "
     r"(?:share|send|provide|attach|post|paste|upload|tell (?:me|us)|give (?:me|us))\b"
     r"(?= (?:me|us|a|an|some|more|which|what|how|full)\b|[^\n]{0,300}\?|[\w ]{0,30} (?:logs?|details)\b)",
     re.I,
 )
-_LAPSE = re.compile(
+_LAPSE = lazy_pattern(
     r"\b(?:stale|obsolete)(?: \w++)? (?:version|branch|client|link|record|commit|patch|tests?|data)\b"
     r"|(?:\bnot|\bnever|n't)(?: yet| been)? (?:committed|pushed|merged|released|shipped|attached|uploaded)\b",
     re.I,
 )
-_CHINESE_THANKS = re.compile("好的|非常|感谢|谢谢|多谢|已解决|解决了")
-_SPECIFIC = re.compile(r"`[^`\n]{1,200}+`|\b(?:[A-Z][A-Z\d]++\b|[a-z]++[A-Z_]\w++|\w{2,}+\.[a-z_]{2,}+)")
+_CHINESE_THANKS = lazy_pattern("好的|非常|感谢|谢谢|多谢|已解决|解决了")
+_SPECIFIC = lazy_pattern(r"`[^`\n]{1,200}+`|\b(?:[A-Z][A-Z\d]++\b|[a-z]++[A-Z_]\w++|\w{2,}+\.[a-z_]{2,}+)")
 _OPENING = 100
-_SENTENCE_END = re.compile(r"(\. |! |\? |\n|。|！|？)")
+_SENTENCE_END = lazy_pattern(r"(\. |! |\? |\n|。|！|？)")
 
 
 def sentences(text: str) -> list[str]:
@@ -97,7 +100,8 @@ def sentences(text: str) -> list[str]:
 
 def substance(text: str) -> frozenset[str]:
     """The key terms, apart from manners, bookkeeping, links, names, ticket numbers and versions."""
-    text = _CHINESE_THANKS.sub(" ", text)
+    if not text.isascii():
+        text = _CHINESE_THANKS.sub(" ", text)
     if _POINTER_HINTS.found_in(text.lower()):
         text = _POINTER.sub(" ", text)
     return key_terms(_NAMES.sub(" ", text)) - BOILERPLATE
@@ -148,11 +152,12 @@ def is_finding(text: str) -> bool:
 
 def is_courtesy(sentence: str) -> bool:
     """Whether a sentence only greets, thanks, asks for details or gives notice of closing."""
-    if _ASKS_FOR_DETAILS.search(sentence):
+    lowered = sentence.lower()
+    if ("you" in lowered or "please" in lowered) and _ASKS_FOR_DETAILS.search(sentence):
         return not finding_cues(sentence)
     if announces_closing(sentence):
         return len(_beyond_desk_talk(sentence)) < 2
-    return bool(_THANKS_FOR.match(sentence) or (_THANKS.match(sentence) and not substance(sentence)))
+    return bool(_THANKS.match(sentence) and (_THANKS_FOR.match(sentence) or not substance(sentence)))
 
 
 def _beyond_desk_talk(text: str) -> frozenset[str]:

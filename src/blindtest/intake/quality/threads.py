@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from blindtest.intake.quality.stock_phrases import announces_closing, sentences, unsigned
 from blindtest.records.truth import Turn
+from blindtest.text.patterns import lazy_pattern
 from blindtest.text.substrings import Substrings
 
 _MACHINE_WORD = (
@@ -13,23 +14,24 @@ _MACHINE_WORD = (
     # `gh` leaves the "[bot]" off an app's name.
     r"|codecov|dependabot|renovate|linear|netlify|vercel|dosu|coderabbitai|mergify|sonarcloud|changeset)"
 )
-_BOT_NAME = re.compile(rf".*\[bot\]|(?:{_MACHINE_WORD}[ _-]?){{1,4}}|sentry-io", re.I)
+_BOT_NAME = lazy_pattern(rf".*\[bot\]|(?:{_MACHINE_WORD}[ _-]?){{1,4}}|sentry-io", re.I)
 """The whole name must be a machine's: "jenkins-ci" is one, and "mark-jenkins" is not."""
-_BOT_TEXT = re.compile(
+_BOT_TEXT = lazy_pattern(
     r"this (?:message|comment|e-?mail) (?:is|was|has been) (?:automatically |auto-)generated"
     r"|this is an automat(?:ed|ic) (?:message|reply|response|comment|notification)|\bI(?: am|'m) a bot\b"
     r"|here are the results of testing the latest attachment|\b(?:SUCCESS|FAILURE|ABORTED): Integrated in\b",
     re.I,
 )
-_BOT_HINTS = Substrings(("auto", " a bot", "results of testing", "integrated in"))
-_REPLY_STARTS = re.compile(
+_BOT_HINTS = Substrings(("automat", "auto-gen", " a bot", "results of testing", "integrated in"))
+_REPLY_STARTS = lazy_pattern(
     r"^(?:On .{5,200}\n?.{0,200}wrote:|-{2,20} ?Original(?: Message)? ?-{2,20}"
     r"|From: .{1,200}\n(?:Sent|Date): .*)[ \t]*+$",
     re.M,
 )
-_HIDDEN = re.compile(r"<!--(?:[^-]|-(?!->)){0,2000}+-->")
-_QUOTED_LINE = re.compile(r"\s{0,8}(?:>|&gt;|bq\. )")
-_FENCE = re.compile(r"(```|\{code(?::[^{}\n]{0,80})?\}|\{noformat\})")
+_REPLY_HINTS = Substrings(("wrote:", "Original", "From: "))
+_HIDDEN = lazy_pattern(r"<!--(?:[^-]|-(?!->)){0,2000}+-->")
+_QUOTED_LINE = lazy_pattern(r"\s{0,8}(?:>|&gt;|bq\. )")
+_FENCE = lazy_pattern(r"(```|\{code(?::[^{}\n]{0,80})?\}|\{noformat\})")
 
 
 @dataclass(frozen=True)
@@ -81,13 +83,15 @@ def _is_automatic(comment: Comment, text: str) -> bool:
 
 def _parts(text: str) -> Iterable[tuple[str, bool]]:
     """Each stretch of a comment, and whether it is prose rather than fenced code."""
+    if "```" not in text and "{code" not in text and "{noformat" not in text:
+        return [(text, True)]
     return ((part, index % 4 == 0) for index, part in enumerate(_FENCE.split(text)))
 
 
 def _own_words(text: str) -> str:
     """Without the e-mail that it replies to, its signature, and what it quotes."""
     text = unsigned(text)
-    if reply := _REPLY_STARTS.search(text):
+    if _REPLY_HINTS.found_in(text) and (reply := _REPLY_STARTS.search(text)):
         text = text[: reply.start()]
     if text.count("{quote}") % 2 == 0:
         text = "".join(text.split("{quote}")[::2])
@@ -95,5 +99,7 @@ def _own_words(text: str) -> str:
 
 
 def _unquoted(prose: str) -> str:
+    if ">" not in prose and "&gt;" not in prose and "bq. " not in prose:
+        return prose
     lines = _HIDDEN.sub("", prose).splitlines(keepends=True)
     return "".join(line for line in lines if not _QUOTED_LINE.match(line))
