@@ -11,7 +11,7 @@ _SHAPES_GENERATED_FILES = (
     "errors.py",
     "records/*.py",
     "schemas/*.json",
-    "scoring/*.py",
+    "scoring/**/*.py",
     "stats/*.py",
     "text/*.py",
 )

@@ -145,12 +145,11 @@ class CallRecorder(Generic[In, Out]):
         self._stamp()
         if earlier := self._carried.get(item.id):
             usage = total([earlier, usage])
-        # Failed tries were counted as they came, and `usage` includes them.
-        counted = self._journal.wasted.get(item.id, Usage()).cost or 0.0
+        counted = self._journal.wasted.get(item.id)  # Failed tries, which `usage` includes too.
         self._journal.add(Done(item.id, result, usage))
         self.transcribe(item.id, result, usage)
         if usage.cost is not None:
-            self._spend(usage.cost - counted)
+            self._spend(usage.cost - ((counted and counted.cost) or 0.0))
         elif self.needs_costs:
             self.work.stop("--max-cost cannot hold while the cost is unknown. Leave it out to go on.")
         self.advance()
@@ -175,6 +174,6 @@ class CallRecorder(Generic[In, Out]):
 
     def _stamp(self) -> None:
         engine = self._engine
-        stamp = Stamp(engine.blinding, engine.sandbox, engine.dependencies)
-        if stamp not in self._journal.stamps[-1:]:
+        stamp, stamps = Stamp(engine.blinding, engine.sandbox, engine.dependencies), self._journal.stamps
+        if not stamps or stamp != stamps[-1]:
             self._journal.add(stamp)

@@ -175,10 +175,10 @@ class OpenStrategy:
         return self.past_cases.choose(case, size) if size else ()
 
     def _prediction(self, outcome: Outcome[Answer], id: str, case: Case) -> Prediction:
-        parts = (
-            part.predictions[id] for part in self.engine.context.components.values() if id in part.predictions
-        )
-        history = self._history(case) or tuple({past: None for part in parts for past in part.history})
+        history = self._history(case)
+        if not history and (components := self.engine.context.components):
+            parts = (part.predictions[id] for part in components.values() if id in part.predictions)
+            history = tuple({past: None for part in parts for past in part.history})
         commit = self.commits.get(case.id)
         if done := outcome.journal.done.get(id):
             return Prediction(case.id, done.result, done.usage, history=history, commit=commit)

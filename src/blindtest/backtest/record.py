@@ -6,7 +6,7 @@ from blindtest.backtest.board import update_board
 from blindtest.backtest.engines import freeze
 from blindtest.backtest.grade import GradedAttempt
 from blindtest.backtest.group import Group
-from blindtest.backtest.past_cases import source_files
+from blindtest.backtest.pins import attempt_pins, run_pins
 from blindtest.backtest.predict import Answers
 from blindtest.backtest.score import score_runs
 from blindtest.backtest.workspaces import later_commits
@@ -72,19 +72,6 @@ def run_record(group: Group, attempt: str, graded: GradedAttempt, pins: dict[str
         usage=graded.usage,
         contamination=group.contamination(graded.answers.strategy),
     )
-
-
-def attempt_pins(store: Store, panel: StoredPanel, attempt: Attempt) -> dict[str, str]:
-    earlier = map(layout.attempt, (*attempt.components, *attempt.carried))
-    folders = [layout.folder("strategy", attempt.strategy), *earlier]
-    return panel.pins() | store.pins(
-        *map(layout.seal, folders), *source_files(panel.dataset, attempt.history)
-    )
-
-
-def run_pins(store: Store, panel: StoredPanel, attempt: str, judge: str, truth: str) -> dict[str, str]:
-    folders = [layout.attempt(attempt), layout.folder("judge", judge)]
-    return panel.truth_pins(truth) | store.pins(*map(layout.seal, folders))
 
 
 def _add_attempt(store: Store, panel: StoredPanel, answers: Answers) -> str:

@@ -13,7 +13,6 @@ from blindtest.judges.offline import (
     Revisions,
     answer_text,
 )
-from blindtest.judges.reading import additions, terms
 from blindtest.records.runs import Item, Ruling
 from blindtest.stats.rounding import rounded
 from blindtest.text.label_sets import labels_in, written_set
@@ -28,6 +27,8 @@ _IDENTIFIER = re.compile(r"[a-z_-]++|[A-Z_-]++|[A-Za-z_]++")
 def _grade(same: Callable[[str, str], bool], item: Item) -> Ruling:
     answer, labels = answer_text(item), item.truth
     if item.quality == "echo":
+        from blindtest.judges.reading import additions, terms
+
         added = {label: new for label in labels if (new := additions(label, item.input))}
         if not added:
             return ADDS_NOTHING

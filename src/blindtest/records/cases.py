@@ -87,6 +87,8 @@ class Case(Record, gc=False):
     @property
     def fields(self) -> dict[str, Any] | None:
         """The input's columns by name."""
+        if len(self.columns) == 1 and not self.values:
+            return {self.columns[0]: self.input}
         texts, rest = [], self.input
         for length in self.lengths:
             texts.append(rest[:length])

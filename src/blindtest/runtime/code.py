@@ -18,10 +18,12 @@ from blindtest.runtime.gateway.settings import GatewaySettings
 from blindtest.runtime.job import Job, Target
 from blindtest.runtime.models.credentials import Credentials, read_credentials
 from blindtest.runtime.models.names import LastAnswered
-from blindtest.runtime.pool import run_pool
 from blindtest.runtime.sandbox import Sandbox
 from blindtest.runtime.work import In, Out, Work
 from blindtest.runtime.workspace.repository import Repository
+
+if TYPE_CHECKING:
+    from blindtest.runtime.gateway.server import Gateway
 
 MOST_DEFAULT_JOBS = 8
 
@@ -123,12 +125,12 @@ class CodeEngine(Engine[C, In, Out]):
 
     def run(self, work: Work[In, Out]) -> None:
         if not self.settings.gateway:
-            run_pool(self._job, work)
+            _run_pool(self._job, work)
             return
         from blindtest.runtime.gateway.server import Gateway
 
         with Gateway(self.settings.gateway, self._credentials, self.context, work, self.depend_on) as gateway:
-            run_pool(self._job, work, gateway)
+            _run_pool(self._job, work, gateway)
 
     @classmethod
     def observe(cls, settings: C, names: Collection[str], base: Path, cache: Path) -> dict[str, str]:
@@ -169,3 +171,19 @@ def _naming_engine(name: str) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
+
+
+def _run_pool(job: Job[In, Out], work: Work[In, Out], gateway: "Gateway[In, Out] | None" = None) -> None:
+    """Drive `work` until it is finished. No process is left behind, however this ends."""
+    from blindtest.runtime.pool import Pool
+    from blindtest.runtime.sandbox.probe import open_probe
+
+    with open_probe(job.sandbox) as probe:
+        if job.repository:
+            from blindtest.runtime.worker_per_case import WorkerPerCase
+            from blindtest.runtime.workspace.checkouts import open_checkouts
+
+            with open_checkouts(job.repository) as checkouts:
+                WorkerPerCase(job, work, probe, gateway, checkouts).run()
+        else:
+            Pool(job, work, probe, gateway).run()

@@ -4,13 +4,11 @@ Batches grow while cases are quick, so that trivial ones cost little. A worker r
 crash or a timeout is put down to the one case at the head of its batch, and the rest are handed back.
 
 A worker only moves forward in time (see `day_of`). Its code can read a whole batch, so a batch is of one day.
-With a workspace, a worker is started for one case and ends with it, so that nothing passes between cases.
 """
 
 import math
 import time
 from collections import deque
-from concurrent.futures import Future
 from dataclasses import dataclass, field
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -23,9 +21,8 @@ from blindtest.records.answers import FailureKind, Usage
 from blindtest.runtime.hints import hint
 from blindtest.runtime.job import Job
 from blindtest.runtime.process import WorkerProcess
-from blindtest.runtime.sandbox.probe import Probe, open_probe
-from blindtest.runtime.work import CallFailed, In, Out, Work, commit_of, day_of
-from blindtest.runtime.workspace.checkouts import Checkouts, open_checkouts
+from blindtest.runtime.sandbox.probe import Probe
+from blindtest.runtime.work import CallFailed, In, Out, Work, day_of
 
 if TYPE_CHECKING:
     from blindtest.runtime.gateway.port import Port
@@ -57,7 +54,7 @@ class _Fault(msgspec.Struct):
 
 
 @dataclass(eq=False)
-class _Worker(Generic[In]):
+class Worker(Generic[In]):
     process: WorkerProcess = field(init=False)
     stage: Literal["probing", "loading", "serving"] = "probing"
     since: float = field(default_factory=time.monotonic)
@@ -77,26 +74,16 @@ _encode = msgspec.json.Encoder().encode
 _decode = msgspec.json.Decoder(_Reply).decode
 
 
-def run_pool(job: Job[In, Out], work: Work[In, Out], gateway: "Gateway[In, Out] | None" = None) -> None:
-    """Drive `work` until it is finished. No process is left behind, however this ends."""
-    with open_probe(job.sandbox) as probe:
-        if job.repository:
-            with open_checkouts(job.repository) as checkouts:
-                _WorkerPerCase(job, work, probe, gateway, checkouts).run()
-        else:
-            _Pool(job, work, probe, gateway).run()
-
-
-class _Pool(Generic[In, Out]):
+class Pool(Generic[In, Out]):
     def __init__(
         self, job: Job[In, Out], work: Work[In, Out], probe: Probe, gateway: "Gateway[In, Out] | None"
     ) -> None:
         self.job, self.work, self.probe, self.gateway = job, work, probe, gateway
-        self.workers: list[_Worker[In]] = []
+        self.workers: list[Worker[In]] = []
         self.alone_until = math.inf
         self.largest_call: dict[str, int] = {}
         """For a function that takes lists: by id, for the items of a call that took its worker down."""
-        self.inbox: SimpleQueue[tuple[_Worker[In], float, list[bytes] | None] | None] = SimpleQueue()
+        self.inbox: SimpleQueue[tuple[Worker[In], float, list[bytes] | None] | None] = SimpleQueue()
         work.wake = lambda: self.inbox.put(None)
         # A failure's own text must fit, however small the limit on answers is.
         self.longest_line = max(job.output_kb << 10, 1 << 16)
@@ -121,9 +108,9 @@ class _Pool(Generic[In, Out]):
         most = 1 if keeping_up or now < self.alone_until else self.work.jobs
         free = sum(not worker.batch and worker.reserved is None for worker in self.workers)
         for _ in range(min(most - len(self.workers), len(self.work) - free)):
-            self.start(_Worker())
+            self.start(Worker())
 
-    def start(self, worker: _Worker[In], workspace: Path | None = None) -> None:
+    def start(self, worker: Worker[In], workspace: Path | None = None) -> None:
         try:
             worker.port = self.gateway.open_port(self.job.sandbox) if self.gateway else None
             worker.process = WorkerProcess(
@@ -150,9 +137,9 @@ class _Pool(Generic[In, Out]):
             else:  # A retry, most likely. What the worker has been shown since may give it away.
                 worker.process.end()
                 self.remove(worker)
-                self.start(_Worker(reserved=item))
+                self.start(Worker(reserved=item))
 
-    def send_batch(self, worker: _Worker[In], first: In) -> None:
+    def send_batch(self, worker: Worker[In], first: In) -> None:
         most = min(worker.size, (len(self.work) + 1) // self.work.jobs + 1)
         if self.job.target.batch:
             most = self.largest_call.get(first.id, self.job.target.batch)
@@ -172,7 +159,7 @@ class _Pool(Generic[In, Out]):
         worker.since = time.monotonic()
         worker.process.send(b"[" + b",".join(requests) + b"]")
 
-    def request(self, worker: _Worker[In], item: In) -> object:
+    def request(self, worker: Worker[In], item: In) -> object:
         return self.job.request(item)
 
     def collect(self) -> None:
@@ -190,14 +177,14 @@ class _Pool(Generic[In, Out]):
         for worker in list(self.workers):
             self.check_clock(worker, now - worker.since)
 
-    def check_clock(self, worker: _Worker[In], waited: float) -> None:
+    def check_clock(self, worker: Worker[In], waited: float) -> None:
         limit = self.job.timeout
         if worker.stage != "serving":
             limit = max(limit * STARTING_TIMEOUTS, SHORTEST_START)
         if waited > limit and (worker.batch or worker.stage != "serving"):
             self.drop_worker(worker, "timeout", f"no reply in {limit:g} s")
 
-    def receive(self, worker: _Worker[In], lines: list[bytes] | None) -> None:
+    def receive(self, worker: Worker[In], lines: list[bytes] | None) -> None:
         if lines is None:
             self.drop_worker(worker, "crash")
             return
@@ -214,7 +201,7 @@ class _Pool(Generic[In, Out]):
                 self.drop_worker(worker, "invalid_response", "the worker's replies were garbled")
                 return
 
-    def advance(self, worker: _Worker[In], reply: _Reply) -> bool:
+    def advance(self, worker: Worker[In], reply: _Reply) -> bool:
         """Take a worker through its start. False if the reply has no place in that."""
         if (worker.stage, reply.kind) == ("probing", "probed"):
             self.probe.check(reply.value)
@@ -231,7 +218,7 @@ class _Pool(Generic[In, Out]):
             return False
         return True
 
-    def record_reply(self, worker: _Worker[In], reply: _Reply) -> None:
+    def record_reply(self, worker: Worker[In], reply: _Reply) -> None:
         item = worker.batch.popleft()
         if reply.last:
             slow = worker.batch or worker.port or reply.microseconds > SLOW_MICROSECONDS
@@ -253,7 +240,7 @@ class _Pool(Generic[In, Out]):
             usage = usage if reported.cost is None else Usage(usage.seconds, cost=reported.cost)
             self.report(worker, item, (result, usage))
 
-    def report(self, worker: _Worker[In], item: In, outcome: tuple[Out, Usage] | CallFailed) -> None:
+    def report(self, worker: Worker[In], item: In, outcome: tuple[Out, Usage] | CallFailed) -> None:
         if self.gateway and worker.port:
             outcome = self.gateway.settle(worker.port, item, outcome)
         if isinstance(outcome, CallFailed):
@@ -274,7 +261,7 @@ class _Pool(Generic[In, Out]):
             kind, hint(self.job.sandbox, fault.text, fault.printed), status=fault.status, usage=usage
         )
 
-    def drop_worker(self, worker: _Worker[In], kind: FailureKind, text: str | None = None) -> None:
+    def drop_worker(self, worker: Worker[In], kind: FailureKind, text: str | None = None) -> None:
         """End a worker, at the cost of the one case that it was on. Without a text, it ended by itself."""
         usage = Usage(round(time.monotonic() - worker.since, 6))
         status = worker.process.end()
@@ -297,60 +284,14 @@ class _Pool(Generic[In, Out]):
             self.report(worker, item, CallFailed(kind, said, status=None if text else status, usage=usage))
         self.remove(worker)
 
-    def remove(self, worker: _Worker[In]) -> None:
+    def remove(self, worker: Worker[In]) -> None:
         self.workers.remove(worker)
         if self.gateway and worker.port:
             self.gateway.close_port(worker.port)
 
-    def hand_back(self, worker: _Worker[In]) -> None:
+    def hand_back(self, worker: Worker[In]) -> None:
         while worker.batch:
             self.work.put_back(worker.batch.pop())
         if worker.reserved is not None:
             self.work.put_back(worker.reserved)
             worker.reserved = None
-
-
-class _WorkerPerCase(_Pool[In, Out]):
-    """Each try of a case has its own checkout and worker. The checkout is made first, off the clock."""
-
-    def __init__(
-        self,
-        job: Job[In, Out],
-        work: Work[In, Out],
-        probe: Probe,
-        gateway: "Gateway[In, Out] | None",
-        checkouts: Checkouts,
-    ) -> None:
-        super().__init__(job, work, probe, gateway)
-        self.checkouts = checkouts
-        self.ordered: dict[Future[Path], In] = {}
-
-    def start_workers(self) -> None:
-        for checkout in [one for one in self.ordered if one.done()]:
-            self.start(_Worker(reserved=self.ordered.pop(checkout)), checkout.result())
-        while (
-            len(self.workers) + len(self.ordered) < self.work.jobs and (item := self.work.take()) is not None
-        ):
-            checkout = self.checkouts.order(commit_of(item))
-            checkout.add_done_callback(lambda _: self.work.wake())
-            self.ordered[checkout] = item
-
-    def hand_out(self) -> None:
-        for worker in [one for one in self.workers if one.stage == "serving" and not one.batch]:
-            if worker.reserved is None or self.work.stopped:
-                self.hand_back(worker)
-                worker.process.end()
-                self.remove(worker)
-            elif not self.work.pause:
-                item, worker.reserved = worker.reserved, None
-                self.send_batch(worker, item)
-
-    def request(self, worker: _Worker[In], item: In) -> object:
-        return {**msgspec.to_builtins(self.job.request(item)), "workspace": worker.process.workspace}
-
-    def receive(self, worker: _Worker[In], lines: list[bytes] | None) -> None:
-        """Paths into the workspace become relative, since its place is this machine's and never the same."""
-        place = _encode(worker.process.workspace)[1:-1]
-        super().receive(
-            worker, lines and [line.replace(place + b"/", b"").replace(place, b".") for line in lines]
-        )

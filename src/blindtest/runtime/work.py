@@ -169,7 +169,8 @@ class Work(Generic[In, Out]):
 
     def take(self) -> In | None:
         """The next item, or None for now. The driver must answer with `done`, `fail` or `put_back`."""
-        if not len(self) or self.pause:
+        is_calm = self._waiting and not (self.stopped or self._faults or self._resume_at)
+        if not is_calm and (not len(self) or self.pause):
             return None
         self.taken += 1
         if self._retries and self._retries[0][0] <= time.monotonic():

@@ -3,9 +3,8 @@
 from collections import Counter
 
 from blindtest.backtest.catalogue import ENGINES, read_settings
-from blindtest.backtest.erase import holds_text_of
 from blindtest.backtest.evidence import EvidenceLoader
-from blindtest.backtest.record import attempt_pins, run_pins
+from blindtest.backtest.pins import attempt_pins, run_pins
 from blindtest.errors import some
 from blindtest.ledger import atomic, layout
 from blindtest.ledger.datasets import StoredDataset, dataset_ids, panel_ids
@@ -109,7 +108,14 @@ def _check_event(loader: EvidenceLoader, path: str) -> None:
             raise Damaged(path, f"claims to supersede {earlier}, which it cannot.", "Remove it.")
     if isinstance(event, Arrival):
         check_arrival(loader.dataset(event.dataset), path, event)
-    if isinstance(event, Erasure) and (left := holds_text_of(store, event.dataset, event.case)):
+    if isinstance(event, Erasure):
+        _check_erasure(store, event)
+
+
+def _check_erasure(store: Store, event: Erasure) -> None:
+    from blindtest.backtest.erase import holds_text_of
+
+    if left := holds_text_of(store, event.dataset, event.case):
         fix = "Run `blindtest erase` for the case again."
         raise Damaged(left[0], f'holds text of the case "{event.case}", which was erased.', fix)
 

@@ -2,11 +2,14 @@
 
 import shlex
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from blindtest.backtest.erase import Erased
 from blindtest.report.terminal.document import Block, Bullets, Heading, Verbatim
 from blindtest.scoring.wording import count
 from blindtest.validation.findings import Validation
+
+if TYPE_CHECKING:
+    from blindtest.backtest.erase import Erased
 
 
 def validation_blocks(validation: Validation) -> Iterator[Block]:
@@ -26,7 +29,7 @@ def validation_blocks(validation: Validation) -> Iterator[Block]:
         yield Bullets([f"{found.file}: {found.problem} {found.fix}" for found in validation.problems])
 
 
-def erasure_blocks(erased: Erased) -> Iterator[Block]:
+def erasure_blocks(erased: "Erased") -> Iterator[Block]:
     yield f"Removed the case's text from {count(len(erased.files), 'file')} and the caches. Its grades stay."
     yield "Its transcripts are deleted, and all those of strategies with `history`, which may quote it."
     yield Heading("What is left")
