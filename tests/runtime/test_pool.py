@@ -62,8 +62,8 @@ def test_slow_cases_behind_quick_ones_spread_over_all_workers(tmp_path):
 def test_short_waits_are_shared_out_too(tmp_path, monkeypatch):
     monkeypatch.setattr(pool, "ALONE_SECONDS", 0.3)
     cases = [f"time.sleep(0.03) or {number}" for number in range(40)]
-    started, start = [], pool._Pool.start
-    monkeypatch.setattr(pool._Pool, "start", lambda self, worker: started.append(start(self, worker)))
+    started, start = [], pool.Pool.start
+    monkeypatch.setattr(pool.Pool, "start", lambda self, worker: started.append(start(self, worker)))
     monkeypatch.setattr(pool, "LARGEST_BATCH_BYTES", 1)  # As when there are more jobs than cases.
     assert len(ask(evaluator(tmp_path), *cases, jobs=2).answers) == 40
     assert len(started) == 2
