@@ -2,6 +2,7 @@
 
 import shutil
 import tempfile
+from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from importlib.metadata import version
@@ -78,8 +79,11 @@ class Index:
         hits = self._searcher.search(query, depth, count=False).hits
         # Tantivy settles a tie by segment, so look on until the one at the cut-off has ended.
         while len(hits) == depth and round(hits[-1][0], _PLACES) == round(hits[limit - 1][0], _PLACES):
-            depth *= 16
+            depth = 2 * depth + 256
             hits = self._searcher.search(query, depth, count=False).hits
+        if len(hits) > limit:
+            lowest = round(hits[limit - 1][0], _PLACES)
+            del hits[bisect_right(hits, -lowest, limit, key=lambda hit: -round(hit[0], _PLACES)) :]
         numbers = self._searcher.fast_field_values("number", [address for _, address in hits])
         ranked = sorted((-round(score, _PLACES), n or 0) for (score, _), n in zip(hits, numbers, strict=True))
         return [Match(int(number), -score) for score, number in ranked[:limit]]
