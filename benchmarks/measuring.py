@@ -8,7 +8,7 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
@@ -29,13 +29,13 @@ class Cost(NamedTuple):
     wall: float
 
 
-def measure(*words: object, cwd: Path) -> Cost:
+def measure(*words: object, cwd: Path, exit_codes: Container[int] = (0,)) -> Cost:
     started = time.monotonic()
     with (cwd.parent / "output.log").open("w+") as log:
         process = subprocess.Popen(list(map(str, words)), cwd=cwd, stdout=log, stderr=log)
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
+        if process.returncode not in exit_codes:
             log.seek(0)
             sys.exit(f"{words} failed:\n{log.read()[-3000:]}")
     return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, time.monotonic() - started)

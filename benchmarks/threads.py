@@ -1,7 +1,6 @@
 """`import` and `run` on real support threads, beside another release. Prints Markdown tables.
 
     python benchmarks/threads.py cab_recent.jsonl OTHER_VENV/bin/blindtest [--threads 2000]
-    python benchmarks/threads.py cab_recent.jsonl --growth
 
 The file is `dataset/cab_recent.jsonl` of github.com/amazon-science/CodeAssistBench. Both releases run
 on copies of the ledger that the other one imported, and it exits 1 if any grade or reason differs.
@@ -50,11 +49,14 @@ def distinct_threads(originals: list[Thread]) -> Iterator[Thread]:
         copy, at = divmod(number, len(originals))
         thread = originals[at]
         # Copies that closed in the same minute would be taken for a bulk sweep.
-        closed = datetime.fromisoformat(thread["closed_at"]) + timedelta(days=copy)
+        opened, closed = (
+            datetime.fromisoformat(thread[key]) + timedelta(days=copy) for key in ("created_at", "closed_at")
+        )
         tag = "".join(chr(ord("a") + int(digit)) for digit in f"{number:05}")
         yield thread | {
             "number": number,
             "url": f"{thread['url'].rpartition('/')[0]}/{number}",
+            "created_at": opened.isoformat(),
             "closed_at": closed.isoformat(),
             "title": f"{thread['title']} {tag}",
             "body": respelled(thread["body"] or "", tag),
@@ -112,39 +114,15 @@ def compare(folder: Path, originals: list[Thread], other: Path, size: int) -> bo
     return same
 
 
-def costs_at(folder: Path, originals: list[Thread], size: int) -> dict[str, Cost]:
-    ledger = folder / f"ledger-{size}"
-    costs = {"import": imported(BLINDTEST, ledger, originals, size)}
-    add_strategies(BLINDTEST, ledger, originals)
-    steps = [("audit", "threads"), RUN, ("board",), ("status",), ("validate",), ("report",)]
-    return costs | {step[0]: measure(BLINDTEST, *step, cwd=ledger) for step in steps}
-
-
-def growth(folder: Path, originals: list[Thread], size: int) -> None:
-    small, large = costs_at(folder, originals, size), costs_at(folder, originals, 10 * size)
-    print_row("Command", f"{size:,} threads", f"{10 * size:,} threads", "Growth in time", "Growth in memory")
-    print_row(*["---"] * 5)
-    for step, before in small.items():
-        after = large[step]
-        sizes = (f"{cost.cpu:.1f} s, {cost.memory:.0f} MiB" for cost in (before, after))
-        ratios = f"{after.cpu / before.cpu:.1f}×", f"{after.memory / before.memory:.1f}×"
-        print_row(f"`{step}`", *sizes, *ratios)
-
-
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("file", type=Path)
-    choice = parser.add_mutually_exclusive_group(required=True)
-    choice.add_argument("other", type=Path, nargs="?", help="the other release's program")
-    choice.add_argument("--growth", action="store_true", help="compare with ten times the threads")
+    parser.add_argument("other", type=Path, help="the other release's program")
     parser.add_argument("--threads", type=int, default=2_000)
     given = parser.parse_args()
     originals = [json.loads(line) for line in given.file.read_bytes().splitlines()]
     compileall.compile_dir(Path(blindtest.__file__).parent, quiet=1)  # As installing a wheel does.
     with tempfile.TemporaryDirectory() as scratch:
-        if given.growth:
-            growth(Path(scratch), originals, given.threads)
-            return 0
         return int(not compare(Path(scratch), originals, given.other.absolute(), given.threads))
 
 
