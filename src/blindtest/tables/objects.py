@@ -19,6 +19,7 @@ from blindtest.tables.table import Row, Table
 _BETWEEN = re.compile(r"(?:[\s,\ufeff]++|(?:#|//)[^\n]*+)*+")
 _NEXT_OBJECT = re.compile(r"\}[ \t]*+\n\s*+\{")
 """No JSON value can hold this, so it always parts two."""
+_NESTED = (dict, list)
 _PAGE_KEYS = ("items", "issues", "tickets", "results", "data", "nodes", "value", "records", "result")
 _TOTALS = ("total", "totalSize", "total_count", "totalCount", "count")
 _MORE = ("next_page", "nextPageToken", "nextRecordsUrl", "has_more", "hasNextPage", "@odata.nextLink")
@@ -121,7 +122,7 @@ def _checked(value: Any, depth: int) -> Any:
         if len(value) > limits.CELL_CHARACTERS:
             raise OverflowError
         return tidy(value)
-    if not isinstance(value, dict | list):
+    if not isinstance(value, _NESTED):
         return value
     if depth > limits.NESTING:
         raise RecursionError

@@ -57,8 +57,8 @@ class Column:
     def values(self, row: Row) -> list[Any]:
         """Every value that is not empty, with lists flattened."""
         raw = self.raw(row)
-        if isinstance(raw, str):
-            return [raw] if raw.strip() else []
+        if raw is None or isinstance(raw, str):
+            return [raw] if raw and raw.strip() else []
         return [value for value in _flatten(raw) if not _is_empty(value)]
 
     def texts(self, row: Row) -> list[str]:
@@ -67,7 +67,9 @@ class Column:
     def text(self, row: Row) -> str:
         """All the texts, with an empty line between them."""
         raw = self.raw(row)
-        return raw.strip() if isinstance(raw, str) else "\n\n".join(self.texts(row))
+        if isinstance(raw, str):
+            return raw.strip()
+        return "" if raw is None else "\n\n".join(self.texts(row))
 
     def id(self, row: Row) -> str:
         """The text of an id. pandas writes the whole numbers of a JSON column with gaps as 7.0."""
@@ -115,7 +117,7 @@ class Table:
             return None if key is None else Column(key, routes)
         if key is not None:
             return Column(key, ((key,),))
-        route = _route(name, [row.cells for row in self.rows]) if "." in name else None
+        route = _route(name, [row.cells for row in self.rows], self.columns) if "." in name else None
         return Column(".".join(map(str, route)), (route,)) if route else None
 
     def _beside(self, name: str) -> list[str]:
@@ -138,9 +140,9 @@ def _keys(values: Iterable[Any]) -> list[str]:
     return list(dict.fromkeys(key for value in objects for key in value))
 
 
-def _route(name: str, values: list[Any]) -> _Route | None:
+def _route(name: str, values: list[Any], keys: Sequence[str]) -> _Route | None:
     """Resolve a dotted name against the keys that the values have. A key may itself hold dots."""
-    keys, parts = _keys(values), name.split(".")
+    parts = name.split(".")
     for cut in range(len(parts), 0, -1):
         head, rest = ".".join(parts[:cut]), ".".join(parts[cut:])
         step: str | int | None = _match(head, keys)
@@ -152,8 +154,10 @@ def _route(name: str, values: list[Any]) -> _Route | None:
             step = int(head)
         if step is None:
             continue
-        below = _route(rest, [_follow(value, (step,)) for value in values]) if rest else ()
-        if below is not None:
+        if not rest:
+            return (step,)
+        inner = [_follow(value, (step,)) for value in values]
+        if below := _route(rest, inner, _keys(inner)):
             return (step, *below)
     return None
 

@@ -5,7 +5,7 @@ import unicodedata
 
 from blindtest.text.tokens import STOP_WORDS
 
-_PROSE_WORD = re.compile(r"(?<!\S)[^\W\d_]{2,}(?:'[a-z]{1,2})?(?=[.,;:!?]?(?!\S))")
+_PROSE_WORD = re.compile(r" ([^\W\d_]{2,}+(?:'[a-z]{1,2})?)(?=[.,;:!?]?(?!\S))")
 """Not a path, a setting or a version, which are the same in every language."""
 _BEYOND_LATIN = re.compile(r"[^\W\d_\x00-\u024f\u1e00-\u1eff]")
 _FEWEST_WORDS = 8
@@ -20,7 +20,7 @@ def is_english(text: str, context: str = "") -> bool:
     """A few words in plain letters get the benefit of the doubt, unless their `context` tells otherwise."""
     if not text.isascii() and _has_foreign_letters(unicodedata.normalize("NFC", text)):
         return False
-    prose = _PROSE_WORD.findall(f"{context} {text}".lower().replace("’", "'"))
+    prose = _prose_words(f"{context} {text}".lower().replace("’", "'"))
     return len(prose) < _FEWEST_WORDS or _function_words(prose) >= _FUNCTION_WORDS * len(prose)
 
 
@@ -28,9 +28,13 @@ def _has_foreign_letters(text: str) -> bool:
     """It is largely in another script, or has more accented words than English function words."""
     if len(_BEYOND_LATIN.findall(text)) > _OTHER_SCRIPT * sum(map(str.isalpha, text)):
         return True
-    prose = _PROSE_WORD.findall(text)
+    prose = _prose_words(text)
     accented = sum(word.islower() and not word.isascii() for word in prose)  # A name tells nothing.
     return accented >= _ACCENTED_WORDS * len(prose) and accented > _function_words(prose)
+
+
+def _prose_words(text: str) -> list[str]:
+    return _PROSE_WORD.findall(" ".join(["", *text.split()]))
 
 
 def _function_words(prose: list[str]) -> int:

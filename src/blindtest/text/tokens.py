@@ -56,6 +56,7 @@ _ENDINGS = (
     (("ency", "ent", 4), ("ence", "ent", 4), ("e", "", 3), ("y", "", 4)),
     (("at", "", 5), ("iz", "is", 3)),
 )
+_STEPS = [(step, tuple(ending for ending, _, _ in step)) for step in _ENDINGS]
 _SHORT = lazy_pattern("[^aeiou]+[aeiou][^aeiouwxy]")
 """A stem that keeps its `e`, so that `plane` is not `plan`."""
 
@@ -109,8 +110,8 @@ def stem(word: str) -> str:
     if len(word) < 4 or not word.isalpha():
         return word
     cut_vowel = word.endswith(("e", "es", "ed", "ing", "ings", "age"))
-    for step in _ENDINGS:
-        for ending, replacement, left in step:
+    for step, endings in _STEPS:
+        for ending, replacement, left in step if word.endswith(endings) else ():
             if word.endswith(ending) and len(word) - len(ending) >= left:
                 word = word.removesuffix(ending) + replacement
                 break

@@ -74,12 +74,11 @@ def _clusters(texts: Sequence[str]) -> list[list[str]]:
     return clusters
 
 
-def _shingles(text: str) -> set[str]:
+def _shingles(text: str) -> list[str]:
     bare = text.translate(_NO_PUNCTUATION)
     found = bare.split() if bare.isascii() else words(bare)
-    return set(map(" ".join, pairwise(found))) or set(found) or {text}
+    return list(map(" ".join, pairwise(found))) or found or [text]
 
 
-def _jaccard(first: set[str], second: set[str]) -> float:
-    shared = len(first & second)
-    return shared / (len(first) + len(second) - shared)
+def _jaccard(first: Sequence[str], second: Sequence[str]) -> float:
+    return len({*first} & {*second}) / len({*first, *second})

@@ -110,7 +110,7 @@ class Entry(msgspec.Struct, gc=False):
 
     def mask_details(self, masker: Masker) -> None:
         self.family = self.family and masker.mask(self.family)
-        self.tags = tuple(map(masker.mask, self.tags))
+        self.tags = self.tags and tuple(map(masker.mask, self.tags))
 
     def without_mentions(self, text: str, masker: Masker) -> str:
         thread = self.ticket and self.ticket.thread

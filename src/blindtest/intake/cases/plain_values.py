@@ -8,7 +8,8 @@ from blindtest.text.atlassian_documents import document_text, is_document
 
 class PlainColumn(Column):
     def raw(self, row: Row) -> Any:
-        return _plain(super().raw(row))
+        value = super().raw(row)
+        return _plain(value) if isinstance(value, dict) else value
 
 
 class PlainTable(Table):
@@ -21,9 +22,7 @@ def plain(table: Table) -> Table:
     return PlainTable(**vars(table)) if table.is_json else table
 
 
-def _plain(value: Any) -> Any:
-    if not isinstance(value, dict):
-        return value
+def _plain(value: dict[str, Any]) -> Any:
     if is_document(value):
         return document_text(value)
     return value.get("display_value", value)  # ServiceNow's

@@ -96,6 +96,7 @@ def _is_labelled_key(match: re.Match[str]) -> bool:
     )
 
 
+_IN_LONG_WORDS = in_long_words(19, "_-")
 RULES = (
     Rule(
         "key",
@@ -109,7 +110,7 @@ RULES = (
         r"(?a)(?<![\w-])(?:bot(?=\d))?(?P<value>(?:\d{8,10}:|(?:SG|ya29|hv[sb])\.|eyJ[\w-]{8,}+\.)?[\w-]{19,}+"
         r"(?:\.[\w-]{6,}+){0,2}+)",
         _is_vendors,
-        where=in_long_words(19, "_-"),
+        where=_IN_LONG_WORDS,
     ),
     Rule(
         "key",
@@ -132,6 +133,6 @@ RULES = (
         (),
         r"(?P<value>[A-Za-z0-9]{32,}+)",
         lambda match: is_random(match[0]) and not match.string.startswith("_Z", match.start() - 1),  # C++
-        where=in_long_words(32),
+        where=_IN_LONG_WORDS,
     ),
 )

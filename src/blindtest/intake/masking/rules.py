@@ -15,13 +15,14 @@ _MANY_DIGITS = b"0" * 9
 _DIGITS_AS_0 = bytes.maketrans(b"123456789?", b"0" * 10)  # What is beyond ASCII becomes "?", and may be one.
 
 Span = tuple[int, int]
+Places = Callable[[str], Sequence[Span]]
 
 
 def everywhere(text: str) -> Sequence[Span]:
     return ((0, len(text)),)
 
 
-def in_long_words(length: int, signs: str = "") -> Callable[[str], Sequence[Span]]:
+def in_long_words(length: int, signs: str = "") -> Places:
     """Finds the words that have so many ASCII letters, digits or `signs` in a row."""
     counted = (string.ascii_letters + string.digits + signs).encode()
     spaces = string.whitespace.encode()
@@ -34,6 +35,16 @@ def in_long_words(length: int, signs: str = "") -> Callable[[str], Sequence[Span
         found, end = [], 0
         while (at := shape.find(run, end)) >= 0:
             found.append((shape.rfind(b" ", 0, at) + 1, end := shape.index(b" ", at)))
+        return found
+
+    return spans
+
+
+def in_words_with(part: str) -> Places:
+    def spans(text: str) -> Sequence[Span]:
+        found, end, ended = [], 0, f"{text} "
+        while (at := text.find(part, end)) >= 0:
+            found.append((text.rfind(" ", 0, at) + 1, end := ended.index(" ", at)))
         return found
 
     return spans
@@ -56,8 +67,8 @@ class Rule:
     applies: Callable[[re.Match[str]], bool] = bool
     starts_at_hint: bool = False
     """A match starts with its hint, so the pattern is tried nowhere else."""
-    where: Callable[[str], Sequence[Span]] = everywhere
-    """The parts of a text that can hold a match, for a rule that has no hints."""
+    where: Places = everywhere
+    """The parts of a text that can hold a match, so that the pattern is tried nowhere else."""
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
@@ -84,19 +95,26 @@ class Rules:
 
     def __init__(self, rules: Iterable[Rule]) -> None:
         self._order = {rule: at for at, rule in enumerate(rules)}
-        self._without_hints = [rule for rule in self._order if not rule.hints]
         self._by_hint: dict[str, list[Rule]] = {}
+        self._by_place: dict[Places, list[Rule]] = {}
         for rule in self._order:
+            if not rule.hints:
+                self._by_place.setdefault(rule.where, []).append(rule)
             for hint in rule.hints:
                 self._by_hint.setdefault(hint, []).append(rule)
         self._hints = Substrings(self._by_hint)
 
     def worth_trying(self, text: str, after: Rule | None = None) -> list[tuple[Rule, list[str]]]:
         """Those that could match, in their order, each with the hints of its own that the text has."""
-        found: dict[Rule, list[str]] = {rule: [] for rule in self._without_hints if rule.where(text)}
+        found: dict[Rule, list[str]] = {}
+        for where, rules in self._by_place.items():
+            if where(text):
+                found |= {rule: [] for rule in rules}
         for hint in self._hints.found_in(lower(text)):
             for rule in self._by_hint[hint]:
                 found.setdefault(rule, []).append(hint)
+        if not found:
+            return []
         later = [rule for rule in found if not after or self._order[rule] > self._order[after]]
         return [(rule, found[rule]) for rule in sorted(later, key=self._order.__getitem__)]
 

@@ -8,7 +8,7 @@ import ipaddress
 import re
 
 from blindtest.intake.masking import keys, passwords, phone_numbers
-from blindtest.intake.masking.rules import SPACELESS, Rule, with_many_digits
+from blindtest.intake.masking.rules import SPACELESS, Rule, in_words_with, with_many_digits
 
 _TRACKER_HOST = re.compile(
     r"(?:^|\.)(?:atlassian\.net|linear\.app|(?:zendesk|freshdesk|service-now|sharepoint)\.com)$|^jira\."
@@ -75,19 +75,24 @@ _PLACES = (
         r"\b(?P<value>[a-zA-Z][a-zA-Z0-9+]{1,15}+://(?:[^\s/@]{1,300}+@)?"
         rf"(?P<host>[\w.-]{{1,255}}+|\[[\da-fA-F:]{{2,45}}\]){_LINK_END})",
         _is_hidden_link,
+        where=in_words_with("://"),
     ),
     Rule(
         "link",
         (".com/", ".net/", ".org/", ".io/", ".app/"),
         rf"(?<![\w./@-])(?P<value>(?P<host>(?:[a-z0-9-]{{1,63}}+\.){{1,8}}[a-z]{{2,3}})/{_LINK_END})",
         _is_hidden_link,
+        where=in_words_with("/"),
     ),
     Rule(
         "email",
         ("@",),
         rf"(?<![{_MAILBOX}])(?<!://)(?!git@)(?P<value>[{_MAILBOX}][{_MAILBOX}']{{0,63}}+@{_DOMAIN})(?![0-9_(])",
+        where=in_words_with("@"),
     ),
-    Rule("email", ("@",), rf"(?P<value>[{SPACELESS}](?<!\w.)\w{{0,20}}+@{_DOMAIN})"),
+    Rule(
+        "email", ("@",), rf"(?P<value>[{SPACELESS}](?<!\w.)\w{{0,20}}+@{_DOMAIN})", where=in_words_with("@")
+    ),
     Rule("email", ("%40",), rf"(?<![\w.+-])(?P<value>[\w.+-]{{1,64}}+%40{_DOMAIN})"),
     Rule(
         "host",

@@ -54,6 +54,9 @@ _SIGNATURE = lazy_pattern(
     r"(?=(?:\n[ \t]*+[A-Z][\w .,'|&-]{0,40}+){1,3}+\s*+\Z)",
     re.M,
 )
+_SIGNATURE_HINTS = Substrings(
+    ("-- ", "sent from", "regards", "sincerely", "best wishes", "thanks,", "thank you,", "cheers,", "best,")
+)
 
 _POINTER = lazy_pattern(
     r"\b(?:https?://\S++|(?i:done|same here|me too)\b|merged into request\b[^\n]*+)"
@@ -114,7 +117,8 @@ def specifics(text: str) -> frozenset[str]:
 
 def unsigned(text: str) -> str:
     """A message without its sign-off and what follows that."""
-    signature = _SIGNATURE.search(text) if "\n" in text else None
+    is_possible = "\n" in text and _SIGNATURE_HINTS.found_in(text.lower())
+    signature = _SIGNATURE.search(text) if is_possible else None
     return text[: signature.start()] if signature else text
 
 
