@@ -4,15 +4,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from msgspec import json
+from msgspec import Struct, json
 
 from blindtest.intake.quality.threads import Thread
 from blindtest.records.cases import BETWEEN_COLUMNS
 from blindtest.tables import Column, Row, Table
 
 
-@dataclass(frozen=True)
-class Ticket:
+class Ticket(Struct, frozen=True, gc=False):
     """What a tracker knows about how a case ended. None of it reaches an input."""
 
     resolution: str = ""

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from blindtest.intake.cases.comment_lists import Message, ThreadColumn, accounts_in
 from blindtest.intake.cases.layout import Layout, Ticket, Tracker, cell, present

@@ -59,9 +59,8 @@ def draw_answers(
     if threads and all(entry.id for entry in entries):  # Else a stored thread could be counted twice.
         threads = {case: truth.thread for case, truth in stored.items() if truth.thread} | threads
     boilerplate = Boilerplate(threads.values())
-    tickets = [entry for entry in entries if entry.ticket]
-    threads_read = chain.from_iterable(map_chunks(partial(_cleaned, boilerplate), tickets, advance))
-    for cleaned, entry in zip(threads_read, tickets, strict=True):
+    threads_read = chain.from_iterable(map_chunks(partial(_cleaned, boilerplate), entries, advance))
+    for cleaned, entry in zip(threads_read, entries, strict=True):
         entry.cleaned = cleaned
         if not (entry.thread and entry.ticket):
             continue

@@ -9,7 +9,8 @@ only the other truths can tell which.
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence, Set
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from blindtest.intake.masking.ticket_numbers import redact_tickets
 from blindtest.intake.quality.filler_words import (
@@ -61,8 +62,7 @@ _NAME = lazy_pattern(r"(?<=[a-z,] )[A-Z][a-z]++")
 _NUMBER = lazy_pattern(r"(?<=[a-z,] )\d++(?:[.,]\d++)*+\b")
 
 
-@dataclass(frozen=True, slots=True)
-class _PossibleEcho:
+class _PossibleEcho(Struct, frozen=True, gc=False):
     """A truth that has enough in common with its input for a closer look."""
 
     text: str

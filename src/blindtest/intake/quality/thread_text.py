@@ -1,7 +1,8 @@
 """The truth that a thread gives without a distiller: its comments, less what says nothing."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from blindtest.intake.quality.boilerplate import Boilerplate
 from blindtest.intake.quality.evidence import explains
@@ -10,8 +11,7 @@ from blindtest.intake.quality.threads import pieces
 from blindtest.records.truth import Turn
 
 
-@dataclass(frozen=True)
-class ThreadText:
+class ThreadText(Struct, frozen=True, gc=False):
     said: tuple[Turn, ...]
     """The comments that say something, cleaned."""
     remarks: tuple[str, ...]

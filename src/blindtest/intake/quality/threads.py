@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from blindtest.intake.quality.stock_phrases import announces_closing, sentences, unsigned
 from blindtest.records.truth import Turn
@@ -34,16 +35,14 @@ _QUOTED_LINE = lazy_pattern(r"\s{0,8}(?:>|&gt;|bq\. )")
 _FENCE = lazy_pattern(r"(```|\{code(?::[^{}\n]{0,80})?\}|\{noformat\})")
 
 
-@dataclass(frozen=True)
-class Comment:
+class Comment(Struct, frozen=True, gc=False):
     text: str
     author: str = ""
     is_bot: bool = False
     """The tracker itself says so. Bots are also known by their names and their wording."""
 
 
-@dataclass(frozen=True)
-class Thread:
+class Thread(Struct, frozen=True, gc=False):
     turns: tuple[Turn, ...]
     speakers: frozenset[str]
     """Their accounts, in lower case. These are only used to find mentions, and are never stored."""
