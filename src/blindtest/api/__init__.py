@@ -25,13 +25,14 @@ from blindtest.api.updates import UpdateCommands
 from blindtest.api.verdicts import VerdictCommands
 from blindtest.ledger.files import find_root
 from blindtest.ledger.watcher import Watcher
+from blindtest.records.scores import Comparison, Leaderboard, Scorecard
 
 if TYPE_CHECKING:
     from blindtest.demo import Demo
 
 __all__ = ["Ledger", "Options", "Watcher"]
 
-show_as_tables()
+show_as_tables(Leaderboard, Comparison, Scorecard)
 
 
 class Ledger(

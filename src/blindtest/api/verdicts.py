@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, overload
 
 from blindtest.api.arguments import ArgumentError, CaseId, checked
 from blindtest.api.base import Commands
+from blindtest.api.notebook import show_as_tables
 
 if TYPE_CHECKING:
     from blindtest.studies.verdicts.amend import AmendedStrategy
@@ -91,8 +92,9 @@ class VerdictCommands(Commands):
         `holdout` is a run to prove the thresholds on, which is a look. `write` records the decision.
         `accept_no_skill` is a reason, recorded with it, to let rules act that do not beat their base rate.
         """
-        from blindtest.studies.verdicts.tune import tune
+        from blindtest.studies.verdicts.tune import Tuning, tune
 
+        show_as_tables(Tuning)
         return tune(
             self._store(),
             dev_run,
@@ -111,6 +113,7 @@ class VerdictCommands(Commands):
 
         `passed` is false when an acting rule is shown to be under its floor.
         """
-        from blindtest.studies.verdicts.shadow import shadow
+        from blindtest.studies.verdicts.shadow import Shadow, shadow
 
+        show_as_tables(Shadow)
         return shadow(self._store(), strategy)

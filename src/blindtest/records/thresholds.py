@@ -12,6 +12,8 @@ from blindtest.text.labels import verdict_key
 
 Tags = Mapping[str, str | Iterable[str]] | Iterable[str]
 """A case's tags: by column, or each as `COLUMN=VALUE`."""
+Label = str | float | None
+"""An answer's label. A model's classes may be numbers or booleans, which are read as they print."""
 
 
 class ThresholdRule(Result):
@@ -23,13 +25,13 @@ class ThresholdRule(Result):
     """The rule covers only this answer, and only cases with `tag`. Null stands for any."""
     tag: str | None
 
-    def accepts(self, label: str | None, confidence: float | None, tags: Tags = ()) -> bool:
+    def accepts(self, label: Label, confidence: float | None, tags: Tags = ()) -> bool:
         """Whether the rule covers an answer at this confidence, be it allowed to act or not."""
-        if self.threshold is None or confidence is None or not (label and label.strip()):
+        if self.threshold is None or confidence is None or not (text := _as_text(label)):
             return False
         return (
             self.threshold <= confidence <= 1
-            and (self.label is None or verdict_key(self.label) == verdict_key(label))
+            and (self.label is None or verdict_key(self.label) == verdict_key(text))
             and (self.tag is None or self.tag in _spelled_out(tags))
         )
 
@@ -44,7 +46,7 @@ class CurrentThresholds(Result):
     floor: Fraction
     rules: tuple[ThresholdRule, ...]
 
-    def acts(self, label: str | None, confidence: float | None, tags: Tags = ()) -> bool:
+    def acts(self, label: Label, confidence: float | None, tags: Tags = ()) -> bool:
         """Whether this answer may be acted on with no review."""
         spelled = _spelled_out(tags)
         return any(rule.status == "act" and rule.accepts(label, confidence, spelled) for rule in self.rules)
@@ -52,7 +54,7 @@ class CurrentThresholds(Result):
     def acting(self, probabilities: Mapping[str, float], tags: Tags = ()) -> list[str]:
         """For multi-label answers: the labels that may be acted on with no review."""
         spelled = _spelled_out(tags)
-        return [label for label, chance in probabilities.items() if self.acts(str(label), chance, spelled)]
+        return [label for label, chance in probabilities.items() if self.acts(label, chance, spelled)]
 
 
 def load_thresholds(path: str | os.PathLike[str]) -> CurrentThresholds:
@@ -64,6 +66,13 @@ def load_thresholds(path: str | os.PathLike[str]) -> CurrentThresholds:
         raise InputError(f"{os.fspath(path)}: {error.strerror}. {advice}") from None
     except InputError as error:
         raise InputError(f"{error} This is no thresholds file: {advice}") from None
+
+
+def _as_text(label: Label) -> str:
+    """Empty for None, and for the NaN that stands for it in a data frame."""
+    if isinstance(label, str):
+        return label.strip()
+    return "" if label is None or label != label else str(label)
 
 
 def _spelled_out(tags: Tags) -> set[str]:

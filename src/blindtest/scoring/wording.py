@@ -1,5 +1,6 @@
 """How figures and names are put into words, wherever a score is shown."""
 
+import re
 from collections.abc import Sequence
 
 from blindtest.records.answers import LaterCommits
@@ -15,6 +16,17 @@ def figure(value: float | None, form: str = ",") -> str:
 
 def percent(rate: float | None) -> str:
     return NOTHING if rate is None else f"{100 * rate:.1f}%"
+
+
+def percents_apart(one: float, other: float) -> tuple[str, str]:
+    """Two rates with as many decimals as tell them apart, for a sentence in which one is under the other."""
+    pairs = [(f"{100 * one:.{places}f}%", f"{100 * other:.{places}f}%") for places in range(1, 5)]
+    return next((pair for pair in pairs if pair[0] != pair[1]), pairs[0])
+
+
+def threshold_text(threshold: float) -> str:
+    """Cut off four digits after its leading zeros or nines, which is where a model's confidences differ."""
+    return re.sub(r"(\.(?>0+|9*)\d{4})\d+$", r"\1…", str(threshold))
 
 
 def span(interval: Interval | None) -> str:

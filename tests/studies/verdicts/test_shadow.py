@@ -1,7 +1,9 @@
 import jsonschema
+import numpy
 import pytest
 
 import blindtest
+from blindtest.records.thresholds import ThresholdRule
 
 from support.forging import edit
 from support.project import Project
@@ -36,7 +38,7 @@ def project(tuned, tmp_path):
     return tuned.copy(tmp_path)
 
 
-def operate(project, cases):
+def operate(project, cases, while_open=lambda: None):
     """New cases are answered while they are open, and then decided."""
     rows = [
         {"id": f"C{n}", "text": f"Message number {n}", "team": case.truth, **case.columns}
@@ -44,6 +46,7 @@ def operate(project, cases):
     ]
     project.import_tickets(rows, "--append", "--open", "--tag", "region", dataset="mail")
     submit(project, "gate", PROOF + cases, "mail-002")
+    while_open()
     project.run("truth", project.table("decided.csv", rows), "--dataset", "mail", "--truth", "team")
 
 
@@ -72,8 +75,13 @@ def test_a_rule_under_its_floor_exits_1_and_better_answers_afterwards_change_not
 
 
 def test_a_few_cases_are_too_little_to_tell(project):
-    assert "no forward case" in project.run("shadow", "gate").stdout
-    operate(project, [*right(3, region="eu"), *wrong(2, region="eu")])
+    def waits_for_outcomes():
+        printed = project.run("shadow", "gate").stdout
+        assert "It has answered 5 open cases" in printed and "Add newer cases" not in printed
+
+    printed = project.run("shadow", "gate").stdout
+    assert "no forward case" in printed and "Add newer cases" in printed
+    operate(project, [*right(3, region="eu"), *wrong(2, region="eu")], waits_for_outcomes)
     project.run("regrade", "--panel", "mail-002")
     assert project.run("shadow", "gate").stdout.startswith("Too little to tell on 5 forward cases")
 
@@ -99,6 +107,20 @@ def test_a_fork_has_no_thresholds(project):
 )
 def test_the_loader_applies_label_confidence_and_tag(tuned, label, confidence, tags, acts):
     assert blindtest.load_thresholds(tuned.root / FILE).acts(label, confidence, tags) is acts
+
+
+def test_a_models_classes_may_be_numbers_or_booleans():
+    def accepts(rule_label, label):
+        return ThresholdRule("rule", 0.5, "act", "", rule_label, None).accepts(label, numpy.float32(0.9))
+
+    assert accepts("0", 0) and accepts("7.0", numpy.int64(7)) and accepts("false", numpy.False_)
+    assert not (accepts("0", 1) or accepts(None, None) or accepts(None, numpy.nan))
+
+
+def test_a_notebook_shows_the_thresholds_and_their_test_as_the_terminal_does(tuned):
+    ledger = blindtest.Ledger(tuned.root)
+    assert "<th>Threshold</th>" in ledger.tune("gate__mail-dev", floor=0.6)._repr_html_()
+    assert "<p>Too little to tell" in ledger.shadow("gate")._repr_html_()
 
 
 def test_the_file_follows_the_ledger_and_cannot_be_edited(project):

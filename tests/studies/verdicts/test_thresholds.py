@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from blindtest.scoring.doubts.promotion import Terms
 from blindtest.scoring.history import History
 from blindtest.scoring.precision import Rule, Sample, Verdict
+from blindtest.scoring.wording import threshold_text
 from blindtest.stats.draws import chance_of_as_many
 from blindtest.stats.intervals import wilson
 from blindtest.studies.verdicts.thresholds import choose, promote
@@ -23,9 +24,9 @@ def spam(right, judged, confidence=0.9):
     return [hit] * right + [miss] * (judged - right)
 
 
-def decide(holdout, rule=SPAM):
+def decide(holdout, rule=SPAM, floor=0.8):
     chosen = choose(rule, Sample([*spam(40, 40), HAM]), 0.8)
-    return promote(chosen, Sample(holdout), Terms(0.8, "mail"), History([], {}))
+    return promote(chosen, Sample(holdout), Terms(floor, "mail"), History([], {}))
 
 
 def doubted(decision):
@@ -60,6 +61,25 @@ def test_the_threshold_is_the_lowest_that_clears_the_floor(answers, floor):
 
     lowest = min((v.confidence for v in verdicts if clears(v.confidence)), default=None)
     assert choose(SPAM, Sample(verdicts), floor).threshold == lowest
+
+
+def test_a_bound_just_under_the_floor_is_not_printed_as_equal_to_it():
+    assert "a lower bound of 80.6%, under 85.0%" in decide([*spam(16, 16), *HAMS], floor=0.85).reason
+    assert "a lower bound of 84.98%, under 85.00%" in decide([*spam(107, 117), *HAMS], floor=0.85).reason
+
+
+def test_what_a_rule_lacks_on_dev_goes_by_its_best_bound_and_not_by_one_lucky_answer():
+    hopeless = choose(SPAM, Sample([*spam(1, 1, 0.99), *spam(150, 200)]), 0.8)
+    assert hopeless.more_cases is None and "from 151 right of 201" in hopeless.reason
+    assert choose(SPAM, Sample(HAMS), 0.8).reason.startswith("No dev case with a truth got such an answer")
+
+
+@pytest.mark.parametrize(
+    ("threshold", "text"),
+    [(0.4865, "0.4865"), (0.65009693, "0.6500…"), (0.9999912345678, "0.999991234…"), (1e-05, "1e-05")],
+)
+def test_a_threshold_is_printed_with_the_digits_that_matter(threshold, text):
+    assert threshold_text(threshold) == text
 
 
 def test_the_holdout_tests_the_dev_threshold_though_a_higher_one_would_pass():

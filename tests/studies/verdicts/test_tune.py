@@ -170,6 +170,18 @@ def test_a_strategy_that_holds_the_holdouts_answers_is_not_promoted(project):
     assert spam["status"] == "review-only" and "not met before" in spam["reason"]
 
 
+def test_dev_says_which_cases_may_mislead_and_when_there_is_nothing_to_test(project):
+    cases = [*DEV, *[Judged("", said("spam"))] * 2]
+    record(project, cases)
+    rows = [f"Message number {n},{case.truth}\n" for n, case in enumerate(DEV[:20])]
+    knowledge = project.outside("solved.csv", "text,label\n" + "".join(rows))
+    project.run("new", "strategy", "learned", "--engine", "external", "--knowledge", knowledge)
+    submit(project, "learned", cases, "mail-dev")
+    printed = project.run("tune", "learned", "--floor", 0.99).stdout
+    assert "files hold the text of 20 dev cases" in printed and "no truth for 2 dev cases" in printed
+    assert "nothing to test on the holdout" in printed
+
+
 def test_a_chance_repeat_of_a_dev_text_cannot_carry_a_rule(project):
     twins = [*right(1, text="Win a prize"), *right(1, split="holdout", text="win a  prize")]
     record(project, [*DEV, *twins, *right(15, split="holdout"), *right(100, "ham", split="holdout")])

@@ -76,6 +76,7 @@ def _templates() -> jinja2.Environment:
     )
     for word in (wording.percent, wording.span, wording.points, wording.ranks, wording.count, wording.listed):
         templates.filters[word.__name__] = word
+    templates.filters["threshold_text"] = wording.threshold_text
     templates.filters["at"] = lambda fraction: f"{100 * fraction:.2f}%"
     templates.filters["key"] = group_key
     return templates

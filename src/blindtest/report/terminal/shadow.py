@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from blindtest.report.terminal.document import Block, Bullets, Table, shorten
 from blindtest.scoring.notes import how_to_settle
-from blindtest.scoring.wording import percent, with_span
+from blindtest.scoring.wording import count, percents_apart, with_span
 from blindtest.studies.verdicts.shadow import Shadow
 
 _OUTCOMES = {"holds": "holds", "under-floor": "under the floor", "too-little": "too little"}
@@ -29,11 +29,14 @@ def shadow_blocks(shadow: Shadow) -> Iterator[Block]:
         notes.insert(
             0, "The 95% bounds on agreement hold for all acting rules together, however often you look."
         )
-    elif not shadow.waiting:
-        notes.append(f"Add newer cases: blindtest update FILE --dataset {shadow.dataset}")
+    update = f"blindtest update FILE --dataset {shadow.dataset}"
+    if shadow.open:
+        notes.append(f"It has answered {count(shadow.open, 'open case')}. Add the outcomes later: {update}")
+    elif not (shadow.n or shadow.waiting):
+        notes.append(f"Add newer cases: {update}")
     shortfalls = [
         f"{shorten(rule.rule)}: {low.right:,} right of {low.judged:,} since {low.since}, "
-        f"so at most {percent(low.upper_bound)}."
+        f"so at most {percents_apart(low.upper_bound, shadow.floor)[0]}."
         for rule in shadow.rules
         if (low := rule.shortfall)
     ]

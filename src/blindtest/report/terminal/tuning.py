@@ -8,9 +8,9 @@ from blindtest.records.decisions import Cut, RuleDecision
 from blindtest.report.terminal.document import Block, Bullets, Table, Verbatim, shorten, with_details
 from blindtest.scoring.doubts import qualified
 from blindtest.scoring.history import Looks
-from blindtest.scoring.wording import count, listed, percent
+from blindtest.scoring.wording import count, listed, percent, threshold_text
 from blindtest.studies.disclosure import describe_looks
-from blindtest.studies.verdicts.tune import Tuning
+from blindtest.studies.verdicts.tune import POOLED, Tuning
 
 _FIGURES = ("Right", "Precision", "Lower bound", "Base rate", "Recall", "Automated")
 _RULES_SHOWN, _REASONS_SHOWN = 10, 3
@@ -28,6 +28,8 @@ def tuning_blocks(tuning: Tuning, root: Path, *, details: bool) -> Iterator[Bloc
         yield Verbatim("The decision is recorded in", str(root / tuning.file))
     elif tested:
         yield "No decision was recorded without --write, and the look counts all the same."
+    elif not _chosen(tuning):
+        yield "There is nothing to test on the holdout. Improve the strategy, add cases or lower --floor."
     else:
         yield "A rule is review-only until its threshold passes on the holdout: add --holdout RUN --write."
     if details:
@@ -89,7 +91,8 @@ def _unchosen(tuning: Tuning) -> list[str]:
 
 
 def _nearest_first(rules: Sequence[RuleDecision]) -> list[RuleDecision]:
-    return sorted(rules, key=lambda rule: (rule.more_cases is None, rule.more_cases))
+    """The pooled rule leads wherever it stands, since it could automate most."""
+    return sorted(rules, key=lambda rule: (rule.rule != POOLED, rule.more_cases is None, rule.more_cases))
 
 
 def _requirement(tuning: Tuning) -> str:
@@ -117,7 +120,8 @@ def _status(rule: RuleDecision) -> str:
 
 def _cells(rule: RuleDecision, cut: Cut) -> list[str]:
     rates = (cut.precision, cut.lower_bound, cut.base_rate, cut.recall, cut.automated)
-    return [shorten(rule.rule), str(rule.threshold), f"{cut.right:,}/{cut.judged:,}", *map(percent, rates)]
+    threshold = threshold_text(rule.threshold or 0.0)
+    return [shorten(rule.rule), threshold, f"{cut.right:,}/{cut.judged:,}", *map(percent, rates)]
 
 
 def _reasons(rules: Sequence[RuleDecision]) -> list[str]:

@@ -12,7 +12,7 @@ from blindtest.scoring.doubts.lead import unenforced
 from blindtest.scoring.history import History
 from blindtest.scoring.precision import Rule, Sample, shortfall, tally, what_would_help
 from blindtest.scoring.scorecard import Scored
-from blindtest.scoring.wording import count, percent
+from blindtest.scoring.wording import count, percent, percents_apart
 from blindtest.stats.families import effective_families, family_sizes, number_families
 from blindtest.stats.intervals import cases_to_clear, wilson
 from blindtest.stats.rounding import rounded
@@ -94,9 +94,9 @@ class _Trial(NamedTuple):
     def bound(self) -> float:
         return wilson(self.right * self.units / (self.n or 1), self.units)[0]
 
-    def __str__(self) -> str:
+    def gives(self, bound: str) -> str:
         answers = count(self.n, "holdout answer") + self.which
-        return f"{self.right:,} right of {answers} gives a lower bound of {percent(self.bound)}"
+        return f"{self.right:,} right of {answers} gives a lower bound of {bound}"
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,8 @@ class Promotion:
             yield Doubt("one-class", text, add_cases, blocks=True)
         if trial := self._under_floor:
             advice = what_would_help(self.more_cases, self.holdout.size / trial.n if trial.n else None)
-            text = f"{trial}, under {percent(self.terms.floor)}. {advice}"
+            bound, floor = percents_apart(trial.bound, self.terms.floor)
+            text = f"{trial.gives(bound)}, under {floor}. {advice}"
             yield Doubt(trial.kind, text, add_cases, blocks=True)
         elif both:
             yield from self._no_skill()
@@ -161,8 +162,8 @@ class Promotion:
             label = "the commonest label" if self.rule.label is None else f'"{self.rule.label}"'
             accepted = self.terms.accept_no_skill
             text = (
-                f"It does not clearly beat the base rate: {trial}, and giving {label} to every case "
-                f"scores {percent(trial.among.base_rate(self.rule))} with no skill."
+                f"It does not clearly beat the base rate: {trial.gives(percent(trial.bound))}, and giving "
+                f"{label} to every case scores {percent(trial.among.base_rate(self.rule))} with no skill."
             )
             yield Doubt("control", text + " The owner accepted that." * accepted, _STRICTER, not accepted)
 

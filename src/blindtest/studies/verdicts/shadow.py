@@ -81,6 +81,8 @@ class Shadow(Result):
     """The forward cases that were tested."""
     waiting: int
     """The forward cases with no answer graded against the newest truth."""
+    open: int
+    """The cases that it has answered, and that will count once they have an outcome."""
     outcome: Outcome
     """Of the acting rules: one is under its floor, all hold, or neither is shown."""
     passed: bool
@@ -119,8 +121,13 @@ def shadow(store: Store, strategy: str) -> Shadow:
     truths = dataset.truths(dataset.version(None))
     wanted = {case for case in forward - dataset.erased if truths[case].quality != "unavailable"}
     like = [run for run in scored.values() if _shadows(run, proof)]
-    wanted -= {run.cases[at] for run in like for at in history.seen_places(run)}
-    found = list(_first_answers(loader, history.standing(like), wanted))
+    seen, standing = (
+        {run.cases[at] for run in like for at in history.seen_places(run)},
+        history.standing(like),
+    )
+    wanted -= seen
+    answered = {case for run in standing for case in run.cases} - seen - dataset.erased
+    found = list(_first_answers(loader, standing, wanted))
     waiting = wanted - {one.row.case for one in found}
 
     current, rows = in_force(id, decision, events), [one.row for one in found]
@@ -138,6 +145,7 @@ def shadow(store: Store, strategy: str) -> Shadow:
         floor=current.floor,
         n=len(rows),
         waiting=len(waiting),
+        open=sum(not truths[case].has_outcome for case in answered),
         outcome=outcome,
         passed=outcome != "under-floor",
         sentence=qualified(claim, against),

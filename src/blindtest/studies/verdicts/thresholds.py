@@ -10,7 +10,7 @@ from blindtest.scoring.doubts import blocked, doubts
 from blindtest.scoring.doubts.promotion import Promotion, Terms
 from blindtest.scoring.history import History
 from blindtest.scoring.precision import Rule, Sample, Verdict, shortfall, tally, what_would_help
-from blindtest.scoring.wording import percent
+from blindtest.scoring.wording import percents_apart
 from blindtest.stats.intervals import cases_to_clear, wilson
 from blindtest.stats.rounding import rounded
 
@@ -22,10 +22,20 @@ def choose(rule: Rule, dev: Sample, floor: float) -> RuleDecision:
     if threshold is not None:
         reason, more, cut = "Not tested on the holdout yet.", None, dev.cut(rule, threshold)
     else:
-        shortfalls = [shortfall(right, n, floor, n) for _, right, n in steps]
-        more, cut = min(filter(None, shortfalls), default=None) if steps else cases_to_clear(1, floor), None
-        reason = f"No threshold has a lower bound of {percent(floor)} on dev. {what_would_help(more)}"
+        (reason, more), cut = _why_none([(right, n) for _, right, n in steps], floor), None
     return RuleDecision(rule.name, threshold, "review-only", reason, more, rule.label, rule.tag, cut, None)
+
+
+def _why_none(tallies: Sequence[tuple[int, int]], floor: float) -> tuple[str, int | None]:
+    """The reason, and the answers still needed. Both go by the best bound, and not by a few lucky answers."""
+    if not tallies:
+        return "No dev case with a truth got such an answer with a confidence.", cases_to_clear(1, floor)
+    right, n = max(tallies, key=lambda tally: wilson(*tally)[0])
+    more, (bound, wanted) = shortfall(right, n, floor, n), percents_apart(wilson(right, n)[0], floor)
+    return (
+        f"No threshold has a lower bound of {wanted} on dev: the best is {bound}, "
+        f"from {right:,} right of {n:,}. {what_would_help(more)}"
+    ), more
 
 
 def promote(chosen: RuleDecision, holdout: Sample, terms: Terms, history: History) -> RuleDecision:

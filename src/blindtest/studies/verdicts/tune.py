@@ -162,19 +162,26 @@ def _read(loader: EvidenceLoader, run: str, split: Split) -> _SplitResults:
 
 
 def _untrained(store: Store, dev: _SplitResults) -> tuple[_SplitResults, list[str]]:
-    """Without the cases that the strategy was trained on, where it is surer and righter than it will be."""
-    evidence = dev.evidence
-    trained = set(evidence.trained_on)
-    if evidence.attempt.components:
-        trained = read_history(store).trained_on(cached_scores(store, [dev.run])[0])
+    """Without the cases that the strategy was trained on, where it is surer and righter than it will be.
+
+    Those whose text is in its files stay, with a warning: the holdout must pass without such cases.
+    """
+    evidence, history, [run] = dev.evidence, read_history(store), cached_scores(store, [dev.run])
+    trained = history.trained_on(run)
     if not (kept := [row for row in dev.rows if row.case not in trained]):
         raise InputError(
             f"{evidence.attempt.strategy} was trained on every dev case of {dev.run}, so none can choose a "
             "threshold. Train it on a part of dev, drawn with `blindtest panel`, and tune on the rest."
         )
-    left_out = len(dev.rows) - len(kept)
-    note = f"Left out {count(left_out, 'dev case')} that the strategy was trained on."
-    return _SplitResults(evidence, kept), [note] if left_out else []
+    notes = []
+    if left_out := len(dev.rows) - len(kept):
+        notes.append(f"Left out {count(left_out, 'dev case')} that the strategy was trained on.")
+    if held := len(history.contaminated(run).intersection(row.case for row in kept)):
+        notes.append(
+            f"The strategy's files hold the text of {count(held, 'dev case')}, which may flatter the figures "
+            "on dev. On the holdout a rule must pass without such cases."
+        )
+    return _SplitResults(evidence, kept), notes
 
 
 def _refuse_unfinished(store: Store, run: str) -> None:
@@ -264,6 +271,9 @@ def _caveats(side: _SplitResults, split: Split) -> Iterator[str]:
         yield f"Only the {split} cases of {side.run} count as {split}: {others:,} others were set aside."
     if silent := sum(answered(row) and _has_no_confidence(row) for row in rows):
         yield f"No rule accepts the {count(silent, f'{split} answer')} without a confidence."
+    if undecided := sum(row.quality == "unavailable" and bool(row.input) for row in rows):
+        cases = count(undecided, f"{split} case")
+        yield f"There is no truth for {cases}. Such a case can be automated, but is in no precision."
     if weak := sum(row.quality in ("weak", "echo") for row in rows):
         yield f"The truth is weak or an echo on {count(weak, f'{split} case')}."
     if overridden := sum(row.overridden for row in rows):
