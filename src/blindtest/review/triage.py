@@ -11,7 +11,7 @@ from blindtest.records.tasks import TASKS
 from blindtest.review.session import CardView, Choice, Passage, Refused, ReviewSession
 from blindtest.scoring.wording import count
 from blindtest.studies.judging.labelling import Grader
-from blindtest.studies.judging.sampling import standing_runs
+from blindtest.studies.judging.sampling import runs_to_review
 from blindtest.studies.verdicts import triage
 from blindtest.studies.verdicts.verdict_run import load_verdicts
 from blindtest.text import printable
@@ -28,7 +28,7 @@ class TriageSession(ReviewSession):
             raise InputError("Only a person confirms why an error happened. Leave out --model.")
         super().__init__(store, grader)
         loader = EvidenceLoader(store)
-        runs = standing_runs(loader, panel, run)
+        runs = runs_to_review(loader, panel, run)
         self._run, self._holdout = runs[0] if run else _verdict_run(loader, runs), holdout
         self.title = f"Errors of {RunName.parse(self._run).strategy}"
         closed = triage.list_errors(store, self._run, holdout=holdout).closed  # This records the look.

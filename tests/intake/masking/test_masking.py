@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from blindtest.errors import InputError
 from blindtest.intake.masking.masker import Masker
-from blindtest.intake.masking.rules import Rule
+from blindtest.intake.masking.rules import Rule, everywhere
+from blindtest.intake.masking.secret_patterns import RULES
 
 from support.imports import read, write_csv, write_json
 
@@ -197,6 +198,20 @@ def test_a_label_that_repeats_is_not_scanned_again_from_each_place():
     rule = Rule("key", ("token=",), r"token=(?P<value>\S+)", seen.append, starts_at_hint=True)
     assert not list(rule.matches("token=" * 500, rule.hints))
     assert len(seen) == 1
+
+
+_PIECES = (
+    *(RANDOM, "ghp" + "_" + RANDOM, "a" * 18, "lee@example.org", "https://ops.lan/x", "acme.zendesk.com/t/1"),
+    *("4111 1111 1111 1111", "(415) 555-0132", "030 123 456", "7", "密码", "\ud800", *" \n\t.:-_/@("),
+)
+
+
+@given(st.lists(st.sampled_from(_PIECES), max_size=12).map("".join))
+def test_a_rule_that_is_tried_only_in_some_places_misses_nothing(text):
+    for rule in RULES:
+        if rule.where is not everywhere:
+            anywhere = filter(rule.applies, rule.pattern.finditer(text))
+            assert [match.span() for match in rule.matches(text)] == [match.span() for match in anywhere]
 
 
 def test_no_key_is_sent_to_its_vendor(monkeypatch):

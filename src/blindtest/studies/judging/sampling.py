@@ -65,7 +65,7 @@ class Card:
     """Where the truth was made of its messages."""
 
 
-def standing_runs(loader: EvidenceLoader, panel: str | None = None, run: str | None = None) -> list[str]:
+def runs_to_review(loader: EvidenceLoader, panel: str | None = None, run: str | None = None) -> list[str]:
     """The runs that are not retracted, newest first, after the one that was named.
 
     Those on a truth that their panel has since left come last, however late they were graded.
@@ -95,7 +95,7 @@ def standing_runs(loader: EvidenceLoader, panel: str | None = None, run: str | N
 
 def choose_group(loader: EvidenceLoader, panel: str | None, run: str | None) -> list[Scored]:
     """The runs that share a panel, judge and truth with the named run, or else with the newest."""
-    return runs_beside(loader.store, standing_runs(loader, panel, run)[0])
+    return runs_beside(loader.store, runs_to_review(loader, panel, run)[0])
 
 
 def runs_beside(store: Store, run: str) -> list[Scored]:
