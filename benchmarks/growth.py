@@ -2,9 +2,13 @@
 
     python benchmarks/growth.py cab_recent.jsonl [NAME ...] [--threads 2000]
 
-A NAME is a command, such as `update` or `parity`, or a task: diagnosis, verdict or retrieval. It exits 1
-if anything grows more than 12 times, or if the program has a command that is neither measured nor exempt.
-The file and its copies are those of threads.py.
+It exits 1 if anything grows more than 12 times, or if the program has a command that is neither measured
+nor exempt. The file and its copies are those of threads.py. A NAME is a command, such as `parity`, or a task:
+
+    diagnosis, verdict   the threads are the cases
+    queries, corpus      retrieval, where one of the two grows and the other stays
+    both                 retrieval, where both grow. It runs only when named, and fails: ten times
+                         the queries each search ten times the documents.
 """
 
 import argparse
@@ -107,10 +111,16 @@ def write_inputs(folder: Path, originals: list[Thread], size: int) -> None:
     threads, later = folder / "threads.jsonl", folder / "later.jsonl"
     write_rows(later, islice(distinct_threads(originals), size + size // 10))
     write_rows(threads, islice(read_rows(later), size))
-    documents = ({"id": str(one["number"]), "text": one["body"]} for one in read_rows(threads))
-    queries = ({"query": one["title"], "expected": [str(one["number"])]} for one in read_rows(threads))
-    write_rows(folder / "corpus.jsonl", documents)
-    write_rows(folder / "golden.jsonl", queries)
+    for name, count in {"all": size, "first": len(originals)}.items():
+        documents = (
+            {"id": str(one["number"]), "text": one["body"]} for one in islice(read_rows(threads), count)
+        )
+        write_rows(folder / f"{name}-documents.jsonl", documents)
+        queries = (
+            {"query": one["title"], "expected": [str(one["number"] % len(originals))]}
+            for one in islice(read_rows(threads), count)
+        )
+        write_rows(folder / f"{name}-queries.jsonl", queries)
     (folder / "researcher.py").write_text(RESEARCHER)
 
 
@@ -251,12 +261,15 @@ def verdict_steps() -> list[Step]:
     ]
 
 
-def retrieval_steps() -> list[Step]:
-    """A thread's title is the query for its first message, so both the queries and the corpus grow."""
+def retrieval_steps(queries: str, documents: str) -> list[Step]:
+    """A title should find its thread's first message. Each side has `all` threads, or their `first` copy."""
     add_old = after("new strategy words --engine search")
     add_new = after("new strategy stems --engine search --set stem=english")
     return [
-        Step("import ../golden.jsonl --dataset titles --corpus ../corpus.jsonl", needed=True),
+        Step(
+            f"import ../{queries}-queries.jsonl --dataset titles --corpus ../{documents}-documents.jsonl",
+            needed=True,
+        ),
         Step("parity baseline words --panel titles", prepare=add_old, needed=True),
         Step("parity check stems --panel titles", prepare=add_new, exit_codes=(0, 1)),
         Step("misses words"),
@@ -320,8 +333,11 @@ def main() -> int:
     tasks = {
         "diagnosis": diagnosis_steps(originals),
         "verdict": verdict_steps(),
-        "retrieval": retrieval_steps(),
+        "queries": retrieval_steps("all", "first"),
+        "corpus": retrieval_steps("first", "all"),
     }
+    if "both" in given.names:
+        tasks["both"] = retrieval_steps("all", "all")
     steps = list(chain(*tasks.values()))
     if forgotten := set(commands()) - {step.command for step in steps} - set(EXEMPT):
         sys.exit(f"Neither measured nor exempt: {', '.join(sorted(forgotten))}. Add a Step for each.")
