@@ -137,7 +137,7 @@ def read_cases(
             [
                 sweep_note(truths),
                 None if is_open else few_strong(truths),
-                None if split_at else lopsided([*existing, *cases], dev_share),
+                None if split_at else lopsided([*existing, *cases], dev_share, is_given=bool(columns.split)),
             ],
         )
     return Batch(task, cases, truths, tuple(notes), sources[0].mapping(task), known, details)

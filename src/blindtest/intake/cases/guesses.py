@@ -90,7 +90,11 @@ def require_plain_truth(source: ExportFile, columns: Columns) -> None:
 
 def guess_notes(source: ExportFile, columns: Columns, task: Task) -> Iterator[str]:
     """Where each part was taken from, and a column that the user may have meant."""
-    chosen = [f"{part} from {origin}" for part, origin in source.mapping(task).items() if part != "preset"]
+    origins = {part: origin.split(" + ") for part, origin in source.mapping(task).items() if part != "preset"}
+    chosen = [
+        f"{part} from {' + '.join(names[:5])}" + (f" and {len(names) - 5:,} more" if names[5:] else "")
+        for part, names in origins.items()
+    ]
     if source.preset:
         yield f"Read with the {source.preset} preset: {'; '.join(chosen)}."
     elif not (columns.id and columns.input and columns.truth):

@@ -57,12 +57,14 @@ def remembered_flags(
 
 
 def spelled(flags: Flags) -> str:
-    """As on the command line."""
-    return " ".join(
-        f'--{"tag" if name == "tags" else name.replace("_", "-")} "{each}"'
-        for name, value in flags.items()
-        for each in _values(value)
-    )
+    """As on the command line, but with only the first few of a wide table's columns."""
+    words = []
+    for name, value in flags.items():
+        flag, values = "tag" if name == "tags" else name.replace("_", "-"), _values(value)
+        words += [f'--{flag} "{each}"' for each in values[:5]]
+        if more := len(values[5:]):
+            words.append(f"(and {more:,} more)")
+    return " ".join(words)
 
 
 def _read(path: Path, columns: Columns) -> Table:

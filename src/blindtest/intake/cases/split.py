@@ -30,13 +30,17 @@ def parts_of(cases: Sequence[Case]) -> dict[Part, list[Case]]:
     return {part: held for part, held in parts.items() if 0 < len(held) < len(dev)}
 
 
-def lopsided(cases: Sequence[Case], dev_share: float) -> str | None:
-    """A warning, if one side is empty or holds under half or over one and a half times its share."""
+def lopsided(cases: Sequence[Case], dev_share: float, *, is_given: bool = False) -> str | None:
+    """A warning, if one side is empty or holds under half or over one and a half times its share.
+
+    A split that the user gave has no share to meet.
+    """
     holdout = sum(case.split == "holdout" for case in cases)
     dev = len(cases) - holdout
     smaller, share = (holdout, 1 - dev_share) if dev_share >= 0.5 else (dev, dev_share)
     expected = share * len(cases)
-    if not expected or (dev and holdout and math.isclose(smaller, expected, abs_tol=expected / 2)):
+    is_near = is_given or math.isclose(smaller, expected, abs_tol=expected / 2)
+    if not expected or (dev and holdout and is_near):
         return None
     families = {case.family for case in cases if case.family}
     cause = f" A family stays on one side, and they number {len(families):,}." if families else ""

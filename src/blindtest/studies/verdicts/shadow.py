@@ -121,11 +121,9 @@ def shadow(store: Store, strategy: str) -> Shadow:
     truths = dataset.truths(dataset.version(None))
     wanted = {case for case in forward - dataset.erased if truths[case].quality != "unavailable"}
     like = [run for run in scored.values() if _shadows(run, proof)]
-    seen, standing = (
-        {run.cases[at] for run in like for at in history.seen_places(run)},
-        history.standing(like),
-    )
+    seen = {run.cases[at] for run in like for at in history.seen_places(run)}
     wanted -= seen
+    standing = history.standing(like)
     answered = {case for run in standing for case in run.cases} - seen - dataset.erased
     found = list(_first_answers(loader, standing, wanted))
     waiting = wanted - {one.row.case for one in found}
