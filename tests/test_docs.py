@@ -10,6 +10,7 @@ import sys
 
 import pytest
 
+from blindtest import Ledger
 from blindtest.cli import cli
 
 from support.guides import REPOSITORY, not_printed, run_blocks, run_guide
@@ -100,7 +101,10 @@ def test_the_classifier_tutorial_runs_and_prints_what_it_shows(tmp_path, monkeyp
     page = (REPOSITORY / "docs/tutorial-classifier.md").read_text()
     exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})
     shown = "".join(re.findall(r"```text\n(.*?)```", page, re.DOTALL))
-    assert capsys.readouterr().out == shown
+    printed = capsys.readouterr()
+    assert printed.out == shown
+    assert "lopsided" not in printed.err and max(map(len, printed.err.splitlines())) < 250
+    assert "draft" not in {strategy.state for strategy in Ledger("backtests").status().strategies}
 
 
 def test_the_command_reference_has_not_drifted():
