@@ -70,7 +70,8 @@ def test_status_names_what_is_stale_and_its_commands_mend_it(ledger):
     status = ledger.json("status")
     assert status["next"] == "blindtest update --dataset tickets"
     ledger.run(*status["next"].split()[1:])
-    assert ledger.json("status")["next"].startswith("git add ")
+    assert ledger.json("status")["next"] == "git add ."
+    assert ledger.run("status").stdout.count("git add") == 1
 
 
 def test_interrupted_work_is_named_with_a_command_that_resumes_it_until_it_is_done(ledger):

@@ -67,11 +67,19 @@ def test_it_estimates_resumes_and_then_has_nothing_to_do(ledger):
         done = ledger.json(*words)
         assert len(server.calls) == 8
     assert done["runs"] == ["paid__tickets-002__1__label-v1__r2"]
-    assert [(m["n_before"], m["n"]) for m in done["movements"]] == [(12, 20)]
+    moves = {m["strategy"]: (m["n_before"], m["n"]) for m in done["movements"]}
+    assert moves == {"keywords": (12, 20), "paid": (12, 20)}
     assert stored(ledger).cases["T20"].tags == ("area=a1",)
     before = ledger.snapshot()
     assert "95.0%" in ledger.run(*words).stdout
     assert ledger.snapshot() == before
+
+
+def test_open_cases_do_not_move_a_score(ledger):
+    said = " ".join(ledger.run(*update(ledger, ROWS[12:], "--open")).stdout.split())
+    assert "keywords 100.0% of 12 100.0% of 12" in said
+    assert "leave out 8 cases with no truth" in said
+    assert "the most that a strategy can score here is 60.0%" in " ".join(ledger.run("board").stdout.split())
 
 
 def test_an_export_does_not_take_back_a_correction_but_may_change_its_own_mind(ledger):
@@ -250,3 +258,6 @@ def test_an_outside_distiller_comes_before_any_grading(project):
     done = project.json(*update(project, issues(B=["Cause: DNS"]), dataset="d"))
     assert (done["runs"], done["todo"]) == ([], project.json("status")["todo"])
     assert [item["command"] for item in done["todo"]] == ["blindtest pack DIR --dataset d --distiller out"]
+    assert project.json("update", "--dataset", "d", "--partial")["runs"] == [
+        "fixed__d-002__1__reference-v1__r2"
+    ]

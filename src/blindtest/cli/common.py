@@ -65,7 +65,7 @@ allow_option = click.option(
 )
 
 
-def engine_options(command: Command) -> Command:
+def engine_options(command: Command, *, corpora: bool = True) -> Command:
     """The flags that say how engines run. The command gets them as one `options` argument."""
 
     @click.option("--jobs", type=click.IntRange(1, 1024), metavar="N", help="How many calls run at once.")
@@ -80,6 +80,7 @@ def engine_options(command: Command) -> Command:
         multiple=True,
         metavar="NAME=VERSION",
         help="Retrieval: the version that a database is at now.",
+        hidden=not corpora,
     )
     @functools.wraps(command)
     def with_options(*, no_sandbox: bool, **flags: Any) -> None:
@@ -89,6 +90,10 @@ def engine_options(command: Command) -> Command:
         command(options=Options(sandbox=not no_sandbox, **chosen), **flags)
 
     return with_options
+
+
+engine_options_without_corpora = functools.partial(engine_options, corpora=False)
+"""For a command that searches nothing. It accepts --corpus-version, and its help leaves that out."""
 
 
 def read_pairs(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, object]:

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from blindtest.cli.app import cli
-from blindtest.cli.common import PATH, emit, engine_options, json_option, ledger
+from blindtest.cli.common import PATH, emit, engine_options_without_corpora, json_option, ledger
 
 
 @cli.command()
@@ -18,7 +18,7 @@ from blindtest.cli.common import PATH, emit, engine_options, json_option, ledger
 @click.option(
     "--dry-run", is_flag=True, help="Show the cost to expect, or check --findings. Nothing is kept."
 )
-@engine_options
+@engine_options_without_corpora
 @json_option
 def distil(dataset: str, as_json: bool, **flags: Any) -> None:
     """Turn threads into short findings with exact quotes, as the next truth version.

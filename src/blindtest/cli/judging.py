@@ -12,6 +12,7 @@ from blindtest.cli.common import (
     details_option,
     emit,
     engine_options,
+    engine_options_without_corpora,
     file_options,
     json_option,
     ledger,
@@ -36,7 +37,7 @@ if TYPE_CHECKING:
     help="Compare with this judge instead, on their recorded grades. Nothing is asked, recorded or frozen.",
 )
 @file_options
-@engine_options
+@engine_options_without_corpora
 @details_option
 @json_option
 def calibrate(judge: str, details: bool, as_json: bool, **flags: Any) -> None:

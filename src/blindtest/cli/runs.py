@@ -90,6 +90,7 @@ def pack(folder: Path, again: bool, as_json: bool, **flags: str | None) -> None:
 
     A pack for a judge or a distiller holds truth. Any from the holdout is recorded as a look.
     """
+    from blindtest.report.terminal.packs import packed_blocks
 
     opened = ledger()
     given = {name for name, value in flags.items() if value is not None}
@@ -102,6 +103,7 @@ def pack(folder: Path, again: bool, as_json: bool, **flags: str | None) -> None:
     if given != {"dataset", "distiller"} and ("panel" not in given or given & {"dataset", "distiller"}):
         raise click.UsageError("Give --panel, or else --dataset and --distiller and nothing more.")
     packed = opened.pack(folder, again=again, **flags)
+    noun = "thread" if "distiller" in given else "answer" if "judge" in given else "case"
     if "distiller" in given:
         back = f"blindtest distil {flags['dataset']} --by {flags['distiller']}"
         back += f" --findings {folder / 'findings.jsonl'}"
@@ -111,11 +113,7 @@ def pack(folder: Path, again: bool, as_json: bool, **flags: str | None) -> None:
     else:
         back = f"blindtest submit {flags['strategy'] or 'STRATEGY'} {folder / 'answers.csv'}"
         back += f" --panel {flags['panel']}"
-    emit(
-        {"path": str(folder), "n": packed.n},
-        as_json,
-        [f"Packed {packed.n:,} in {folder}. To take the result back: {back}"],
-    )
+    emit({"path": str(folder), "n": packed.n}, as_json, packed_blocks(folder, packed.n, noun, back))
 
 
 @cli.command()

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 @click.option("--judge", metavar="ID", help="Only this one. By default, each that has graded a strategy.")
 @click.option("--withhold", is_flag=True, help="Keep the new holdout cases' truth out.")
 @click.option("--open", is_flag=True, help="The cases are not decided yet, so no outcome is read.")
-@click.option("--partial", is_flag=True, help="Go on although some threads get no finding.")
+@click.option("--partial", is_flag=True, help="Go on although some threads are not distilled.")
 @click.option(
     "--errors-as-wrong", is_flag=True, help="Count the cases that keep failing as wrong. It is stamped."
 )

@@ -1,7 +1,7 @@
 """The evidence that git does not hold yet."""
 
 from collections.abc import Iterable
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from blindtest.ledger import git, layout
 
@@ -12,6 +12,21 @@ _EVIDENCE = (*_SETTINGS, *layout.RECORDED, *layout.GENERATED, layout.TRANSCRIPTS
 def uncommitted(root: Path) -> list[str]:
     """What to give `git add` so that a clone is whole."""
     return evidence_among(root, git.changed(root, *_EVIDENCE))
+
+
+def paths_to_add(root: Path, own: list[str]) -> list[str]:
+    """A whole folder, even the ledger's, stands for its paths where it would stage no other file."""
+    if not (root / layout.CONFIG).exists() or not (changed := git.changed(root, ".")):
+        return own
+    paths = {*own, *evidence_among(root, changed)}
+    others = {path.rstrip("/").rpartition("/")[0] for path in changed if not is_under(path, paths)}
+    mixed = {above for folder in map(PurePosixPath, others) for above in (folder, *folder.parents)}
+    return sorted(
+        {
+            next((str(above) for above in reversed(PurePosixPath(path).parents) if above not in mixed), path)
+            for path in paths
+        }
+    )
 
 
 def evidence_among(root: Path, changed: Iterable[str]) -> list[str]:

@@ -150,6 +150,12 @@ class ForwardCases:
         return [case for case, answer in answers if case in arrival.cases and given.get(case) == {answer}]
 
 
+def score_where_truth(run: Scored) -> tuple[float | None, int]:
+    """A run's raw accuracy on the same terms as a forward score, and the number of cases behind it."""
+    weights = [weight for weight, _ in _grades(run).values()]
+    return _mean(weights) if weights else None, len(weights)
+
+
 def _grades(run: Scored) -> _Grades:
     """Those of a run's cases that have a truth, and are not erased."""
     erased, panel = set(run.erased), run.card.panel

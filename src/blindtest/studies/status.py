@@ -20,7 +20,7 @@ from blindtest.ledger.folders import MANIFEST_TYPES, folder_ids, is_external, re
 from blindtest.ledger.layout import Role, RunName
 from blindtest.ledger.runs import standing_attempts, standing_runs
 from blindtest.ledger.store import Store
-from blindtest.ledger.uncommitted import uncommitted
+from blindtest.ledger.uncommitted import paths_to_add, uncommitted
 from blindtest.records.answers import Attempt
 from blindtest.records.base import Result, Task
 from blindtest.scoring.wording import count, listed
@@ -88,7 +88,7 @@ def status(store: Store) -> Status:
         *_unused(datasets, strategies),
     ]
     withheld = [item for dataset in datasets for item in _withheld(dataset)]  # Waiting may be the point.
-    keep = shlex.join(["git", "add", *changed]) if changed else None
+    keep = shlex.join(["git", "add", *paths_to_add(store.root, changed)]) if changed else None
     undoable = changed and git.ask(store.root, "rev-parse", "--verify", "HEAD")
     return Status(
         datasets=tuple(map(_describe, datasets)),
@@ -160,7 +160,10 @@ def outside_work(dataset: StoredDataset) -> Iterator[Todo]:
     """What waits for an external distiller, or else for external strategies and judges."""
     store, by = dataset.store, usual_distiller(dataset)
     if by and is_external(store, "distiller", by) and (n := waiting_threads(dataset, by)):
-        text = f"{by} has not read {count(n, 'thread')}. Once it has, `blindtest update` does the rest."
+        text = (
+            f"{by} has not read {count(n, 'thread')}. Once it has, `blindtest update` does the rest. "
+            "With --partial it does not wait, and grades against the raw threads."
+        )
         yield Todo("stale", text, f"blindtest pack DIR --dataset {dataset.id} --distiller {by}")
         return
     missing, ungraded = behind(dataset), defaultdict(list)

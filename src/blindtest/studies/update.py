@@ -23,19 +23,25 @@ from blindtest.ledger.runs import run_ids, standing_attempts
 from blindtest.ledger.store import Store
 from blindtest.records import scores
 from blindtest.records.base import Result
+from blindtest.scoring.forward import score_where_truth
+from blindtest.scoring.scorecard import Scored
 from blindtest.studies.status import Todo, outside_work
 from blindtest.studies.truth.distil import Distillation, distil
 from blindtest.studies.truth.threads import usual_distiller, waiting_threads
 
 
 class Movement(Result):
-    """One strategy's raw accuracy now, and in the standing before this one."""
+    """One strategy's raw accuracy now, and in the standing before this one.
+
+    Each is over the cases that have a truth, so that open cases move nothing, and is null if none has.
+    """
 
     strategy: str
+    run: str
     judge: str
-    before: float
+    before: float | None
     n_before: int
-    after: float
+    after: float | None
     n: int
 
 
@@ -85,18 +91,19 @@ def update(
         taken = take_export(store, id, export, withhold=withhold, dry_run=dry_run) if export else Taken()
         dataset = StoredDataset(store, id)
         by = usual_distiller(dataset)
-        distillation, steps = None, []
-        if not (by and waiting_threads(dataset, by)):
-            steps = steps_behind(dataset, judge)
-        elif not load_manifest(store, "distiller", by).external:  # Else grading now would be paid for twice.
+        distillation = None
+        waits = by is not None and waiting_threads(dataset, by) > 0
+        if by and waits and not load_manifest(store, "distiller", by).external:
             distillation = _distil(dataset, by, options, budget, partial=partial, dry_run=dry_run)
-            dataset = StoredDataset(store, id)
-            steps = steps_behind(dataset, judge)
+            dataset, waits = StoredDataset(store, id), False
+        # Grades that are given before the findings come would be paid for twice.
+        steps = [] if waits and not partial else steps_behind(dataset, judge)
         estimates = _estimates(store, steps, distillation, options) if dry_run else ()
         runs = () if dry_run else _catch_up(store, steps, options, budget)
         todo = tuple(outside_work(dataset))
         _name_left_out(dataset)
-    now, earlier = ([], []) if dry_run else _groups(dataset)
+    scored = [] if dry_run else cached_scores(store, run_ids(store))
+    now, earlier = ([], []) if dry_run else _groups(dataset, scored)
     return Update(
         dataset=id,
         **taken._asdict(),
@@ -107,7 +114,7 @@ def update(
         cost=budget.spent or None,
         estimates=estimates,
         groups=tuple(now),
-        movements=tuple(move for group in now for move in _movements(group, earlier, runs)),
+        movements=tuple(move for group in now for move in _movements(group, earlier, scored)),
         todo=todo,
     )
 
@@ -215,9 +222,11 @@ def _name_left_out(dataset: StoredDataset) -> None:
         )
 
 
-def _groups(dataset: StoredDataset) -> tuple[list[scores.Group], list[scores.Group]]:
+def _groups(
+    dataset: StoredDataset, scored: Sequence[Scored]
+) -> tuple[list[scores.Group], list[scores.Group]]:
     """The present standings, and those on the same kind of panel that came before them."""
-    board = standings(dataset.store, cached_scores(dataset.store, run_ids(dataset.store)))
+    board = standings(dataset.store, scored)
     for part in ("", "-dev"):
         panels = {dataset.panel_of(batch) + part for batch in dataset.batch_ids}
         alike = [group for group in board.groups if group.panel in panels and group.dataset == dataset.id]
@@ -228,12 +237,13 @@ def _groups(dataset: StoredDataset) -> tuple[list[scores.Group], list[scores.Gro
 
 
 def _movements(
-    group: scores.Group, groups: Sequence[scores.Group], runs: Sequence[str]
+    group: scores.Group, groups: Sequence[scores.Group], scored: Sequence[Scored]
 ) -> Iterator[Movement]:
     earlier = [one for one in groups if one.judge == group.judge]
     earlier.sort(key=lambda one: (version_number(one.truth), one.n))
-    before = {row.strategy: (row, one.n) for one in earlier for row in one.rows if row.rank}
+    runs = {one.card.run: one for one in scored}
+    before = {row.strategy: runs[row.run] for one in earlier for row in one.rows if row.rank and row.run}
     for row in group.rows:
-        if row.rank and row.run in runs and row.strategy in before:
-            then, n = before[row.strategy]
-            yield Movement(row.strategy, group.judge, then.raw_accuracy, n, row.raw_accuracy, group.n)
+        if row.rank and row.run:
+            then = score_where_truth(before[row.strategy]) if row.strategy in before else (None, 0)
+            yield Movement(row.strategy, row.run, group.judge, *then, *score_where_truth(runs[row.run]))

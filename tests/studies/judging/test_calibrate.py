@@ -127,6 +127,8 @@ def test_only_agreement_with_people_on_this_dataset_ends_a_provisional_result(pr
     elsewhere = [row | {"input": f"Elsewhere: {row['input']}"} for row in right + wrong]
     assert doubts_after(elsewhere) == (True, ["judge-unchecked"])
     assert doubts_after(right + wrong) == (False, [])
+    flipped = project.table("l.csv", [row | {"grade": "wrong"} for row in right] + wrong)
+    assert "too low" in " ".join(project.run("calibrate", "reference-v1", "--labels", flipped).stdout.split())
     repeated = project.table("l.csv", [right[0], wrong[0]] * 20)
     assert project.json("calibrate", "reference-v1", "--labels", repeated)["n"] == 2
 

@@ -74,6 +74,18 @@ def test_a_command_makes_the_next_truth_and_is_frozen(threads):
     assert "has changed since it was frozen" in threads.run("validate", code=1).output
 
 
+def test_a_distiller_that_finds_little_is_pointed_out_and_another_reads_the_threads_again(threads):
+    for id in ("blind", "labels"):
+        threads.run("new", "distiller", id, "--engine", "command")
+    threads.write("distillers/blind/distiller.py", """print('{"finding": null, "quotes": []}')""")
+    assert "Most threads gave no finding" in threads.run("distil", "d", "--by", "blind").stdout
+    said = threads.run("distil", "d", "--by", "labels").stdout
+    assert "2 with a finding" in said
+    assert "Most threads" not in said
+    assert "the board" not in said  # There is no run yet.
+    assert "--corpus-version" not in threads.run("distil", "--corpus-version", "db=1", "--help").stdout
+
+
 def test_a_command_that_invents_a_quote_records_nothing(threads):
     threads.run("new", "distiller", "liar", "--engine", "command")
     threads.write(
@@ -128,13 +140,14 @@ def test_no_distiller_replaces_what_someone_wrote(threads):
 
 def test_an_outside_reader_works_from_a_pack_and_sends_again_what_was_invalid(threads, tmp_path):
     threads.run("new", "distiller", "out", "--engine", "external")
-    assert "pack DIR" in threads.refuses("distil", "d", "--by", "out")
+    assert "pack DIR --dataset d --distiller out" in threads.refuses("distil", "d", "--by", "out")
     threads.submit("mine", dict.fromkeys(THREADS, "The answer of a strategy."), panel="d")
 
     def pack(name):
-        said = threads.run("pack", tmp_path / name, "--dataset", "d", "--distiller", "out").stderr
+        said = threads.run("pack", tmp_path / name, "--dataset", "d", "--distiller", "out")
         texts = {path.stem: path.read_text() for path in (tmp_path / name / "threads").iterdir()}
-        return {text.split()[2]: id for id, text in texts.items()}, said
+        assert said.stdout.startswith(f"Packed {len(texts)} thread")
+        return {text.split()[2]: id for id, text in texts.items()}, said.stderr
 
     def send(*replies, flags=(), code=0):
         rows = [dict(zip(("id", "finding", "quotes"), reply, strict=True)) for reply in replies]
@@ -165,7 +178,9 @@ def test_an_outside_reader_works_from_a_pack_and_sends_again_what_was_invalid(th
     assert "no id names a thread" in send(("nobody", None, []), code=2).stderr
     assert "repeats" in send(("A", None, []), ("A", None, []), code=2).stderr
     assert "no quote" in send(("A", "The pool.", []), code=3).stderr
-    assert "1 without a valid reply" in send(("A", "The pool.", []), flags=["--partial"]).stdout
+    said = threads.run("distil", "d", "--by", "out", "--partial").stdout  # The replies that were kept.
+    assert "1 without a valid reply" in said
+    assert "To bring the board up to date" in said
     assert truths(threads)["A"] == truths(threads, "r1")["A"]
     send(("A", "The pool was too small.", ["the pool was sized for one worker"]))
     assert truths(threads, "r3")["A"].distilled.quotes == ("the pool\nwas sized for one worker",)

@@ -15,6 +15,7 @@ from blindtest.scoring.tables import score_table, sections
 from blindtest.scoring.wording import NOTHING, count, gap_with_span, listed, percent, with_span
 
 _FLIPS_SHOWN = 20
+_NOTABLE_SHARE = 0.1
 _KEY = (
     "Could be: the ranks that the row could hold on more cases like these.",
     "{score}: over all cases, with its 95% interval.",
@@ -30,7 +31,7 @@ def board_blocks(groups: Sequence[Group], *, details: bool = False) -> Iterator[
         yield Heading(group.title)
         yield group.sentence
         yield Table(*score_table(group, narrow=True))
-        yield Bullets([*_marks(group.rows), *group_notes(group)])
+        yield Bullets([*row_marks(group.rows), *_ceiling(group), *group_notes(group)])
         for section in sections(group):
             if details or not section.detail:
                 yield f"{section.title}. {section.sentence}"
@@ -117,7 +118,17 @@ def _parts(group: Group) -> Iterator[Block]:
     yield Table(["Part", "n", *names, "Leader"], lines)
 
 
-def _marks(rows: Sequence[Row]) -> Iterator[str]:
+def _ceiling(group: Group) -> Iterator[str]:
+    """Open cases, and threads without a finding, can make every strategy look poor."""
+    missing = group.truth_quality.get("unavailable", 0)
+    if missing > _NOTABLE_SHARE * group.n:
+        yield (
+            f"A case with no truth scores 0 and counts as an abstention, so the most that a strategy can "
+            f"score here is {percent(1 - missing / group.n)}."
+        )
+
+
+def row_marks(rows: Sequence[Row]) -> Iterator[str]:
     """What the narrow table has no column for, said once for the rows that share it."""
     runs, names = [row for row in rows if not row.control], defaultdict(list)
     for row in runs:

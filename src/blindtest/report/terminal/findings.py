@@ -34,5 +34,11 @@ def distillation_blocks(done: Distillation, *, dry_run: bool) -> Iterator[Block]
     }
     if parts := [f"{n:,} {why}" for why, n in left.items() if n]:
         yield f"Left as they are: {'; '.join(parts)}."
-    if done.new and not dry_run:
+    if done.no_finding > done.findings + done.unchanged:
+        yield (
+            "Most threads gave no finding, and a case without one scores 0 for every strategy. "
+            "If those threads do state a cause or a fix, another distiller can read them again: "
+            "`blindtest new distiller ID --engine llm` for a model, or `--engine external` for people."
+        )
+    if done.new and done.runs_are_stale and not dry_run:
         yield f"To bring the board up to date: blindtest update --dataset {done.dataset}"

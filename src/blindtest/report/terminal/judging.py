@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from blindtest.records.runs import GRADES
 from blindtest.report.terminal.document import Block, Heading, Table, shorten, with_details
 from blindtest.scoring.checks import graders_sentence
+from blindtest.scoring.doubts.judge import ENOUGH_LABELS, GOOD_KAPPA
 from blindtest.scoring.wording import count, figure, listed, with_span
 from blindtest.studies.judging.calibrate import CalibrationResult, Disagreement
 from blindtest.studies.judging.consistency import ConsistencyResult
 
 _ROWS_SHOWN = 10
-_FEW_LABELS = 30
 
 _PROBES = {
     "empty": "nothing, or no words",
@@ -36,7 +36,7 @@ def calibration_blocks(findings: CalibrationResult, *, details: bool) -> Iterato
     if details:
         yield from _examples("Missed probe", findings.missed_probes)
     if not findings.n:
-        yield "There are no labels yet. Grade a sample with `blindtest review`, or give --labels FILE."
+        yield "People have given no labels. Grade a sample with `blindtest review`, or give --labels FILE."
     if findings.probes and not details:
         yield with_details(
             "" if table else "each kind of probe",
@@ -67,7 +67,11 @@ def _agreement(findings: CalibrationResult) -> Iterator[Block]:
         sentence += (
             f"Kappa is {findings.kappa:.2f} ({low:.2f} to {high:.2f}), where 0 is chance and 1 is perfect."
         )
-    yield sentence + (f" Under {_FEW_LABELS} {unit}s say little." if findings.n < _FEW_LABELS else "")
+    if findings.n < ENOUGH_LABELS:
+        sentence += f" Under {ENOUGH_LABELS} {unit}s say little."
+    elif findings.kappa is not None and findings.kappa <= GOOD_KAPPA and not findings.against:
+        sentence += f" That is too low: a judge of free text needs over {GOOD_KAPPA}."
+    yield sentence
     if findings.graders:
         yield graders_sentence(findings.graders)
     rows = [[grade, *map(figure, counts.values())] for grade, counts in findings.confusion.items()]

@@ -34,4 +34,5 @@ def status_blocks(status: Status) -> Iterator[Block]:
         yield Verbatim(item.text, item.command)
     yield Verbatim("Some evidence is not committed. To keep it, from the ledger's folder:", status.keep or "")
     yield Verbatim("To undo it (`git stash pop` brings it back):", status.undo or "")
-    yield f"Next: {status.next}"
+    if status.next != status.keep:
+        yield f"Next: {status.next}"

@@ -1,12 +1,14 @@
 """What `update` has made, and the standing after it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
-from blindtest.report.terminal.boards import board_blocks
-from blindtest.report.terminal.document import Block, Table, Verbatim
+from blindtest.records.scores import Forward, Group
+from blindtest.report.terminal.boards import row_marks
+from blindtest.report.terminal.document import Block, Bullets, Heading, Table, Verbatim
 from blindtest.report.terminal.estimates import estimate_blocks
-from blindtest.scoring.wording import count, listed, percent
-from blindtest.studies.update import Update
+from blindtest.scoring.notes import how_to_settle
+from blindtest.scoring.wording import NOTHING, count, listed, percent, with_span
+from blindtest.studies.update import Movement, Update
 
 
 def update_blocks(done: Update, *, dry_run: bool) -> Iterator[Block]:
@@ -30,14 +32,38 @@ def update_blocks(done: Update, *, dry_run: bool) -> Iterator[Block]:
         yield f'Nothing is new: "{done.dataset}" stays at {state}.'
     if done.estimates:
         yield from estimate_blocks(done.estimates)
-    if done.groups:
-        yield from board_blocks(done.groups)
-    yield Table(
-        ["Raw accuracy", "Judge", "Before", "n", "Now", "n"],
-        [
-            [m.strategy, m.judge, percent(m.before), f"{m.n_before:,}", percent(m.after), f"{m.n:,}"]
-            for m in done.movements
-        ],
-    )
+    for group in done.groups:
+        if len(done.groups) > 1:
+            yield Heading(f"Judge {group.judge}")
+        yield from _standing(group, {move.run: move for move in done.movements})
     for item in done.todo:
         yield Verbatim(item.text, item.command)
+
+
+def _standing(group: Group, moves: Mapping[str, Movement]) -> Iterator[Block]:
+    """Who leads, and each score before, now and on forward cases. The board has the other figures."""
+    yield group.sentence
+    ranked = [(row, moves[row.run]) for row in group.rows if row.run and row.run in moves]
+    columns = {
+        "Before": [_score(move.before, move.n_before) for _, move in ranked],
+        "Now": [_score(move.after, move.n) for _, move in ranked],
+        "On forward cases": [_forward(row.forward) for row, _ in ranked],
+    }
+    filled = {name: cells for name, cells in columns.items() if set(cells) - {NOTHING}}
+    if filled:
+        rows = zip((row.name for row, _ in ranked), *filled.values(), strict=True)
+        yield Table([group.metric or "Raw accuracy", *filled], [list(row) for row in rows])
+    yield Bullets([*row_marks(group.rows), *group.warnings, *how_to_settle(group.doubts)])
+    board = f"`blindtest board --panel {group.panel}`"
+    if missing := group.truth_quality.get("unavailable"):
+        yield f"These scores leave out {count(missing, 'case')} with no truth, which {board} counts as 0."
+    else:
+        yield f"For all the figures: {board}."
+
+
+def _score(accuracy: float | None, n: int) -> str:
+    return f"{percent(accuracy)} of {n:,}" if n else NOTHING
+
+
+def _forward(forward: Forward | None) -> str:
+    return f"{with_span(forward.raw_accuracy, forward.raw_interval)} of {forward.n:,}" if forward else NOTHING

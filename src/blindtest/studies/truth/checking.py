@@ -11,6 +11,7 @@ from typing import NamedTuple, get_args
 from msgspec.structs import replace
 
 from blindtest.backtest.importing.truth_versions import next_version, record_truth
+from blindtest.backtest.missing_runs import behind
 from blindtest.intake.masking.configured import typed_text_masker
 from blindtest.ledger import atomic
 from blindtest.ledger.datasets import StoredDataset
@@ -160,8 +161,8 @@ def record_revisions(store: Store, dataset: str) -> str | None:
             return None
         version = next_version(stored)
         record_truth(stored, version, stored.truths(stored.version(None)) | revisions)
-    store.note(
-        f'Recorded truth {version} of "{dataset}", with {count(len(revisions), "changed finding")}. '
-        f"To bring the board up to date: blindtest update --dataset {dataset}"
-    )
+    said = f'Recorded truth {version} of "{dataset}", with {count(len(revisions), "changed finding")}.'
+    if behind(StoredDataset(store, dataset)):
+        said += f" To bring the board up to date: blindtest update --dataset {dataset}"
+    store.note(said)
     return version

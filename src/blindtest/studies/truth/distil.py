@@ -8,6 +8,7 @@ from pathlib import Path
 from blindtest.backtest.calls import RESUME, Budget, call_all
 from blindtest.backtest.engines import LoadedManifest, freeze, load_manifest, open_engine
 from blindtest.backtest.importing.truth_versions import next_version, record_truth
+from blindtest.backtest.missing_runs import behind
 from blindtest.backtest.options import DryRun, Options
 from blindtest.backtest.pack import pack_threads
 from blindtest.backtest.trial import Estimate
@@ -51,6 +52,8 @@ class Distillation(Result):
     estimate: Estimate | None
     """In a dry run, what the unfinished threads would take."""
     file: FindingsFile | None
+    runs_are_stale: bool
+    """Some strategy's runs are not against the newest truth, or not on the newest cases."""
 
 
 def distil(
@@ -78,6 +81,13 @@ def distil(
             shortfall = _file_shortfall(stored, threads, file, journal)
         elif dry_run:
             estimate = _estimate(store, stored, distiller, _waiting(threads, journal), options)
+        elif distiller.external:
+            if _waiting(threads, journal) and not (partial and journal.done):
+                raise InputError(
+                    f"{distiller.folder.path} is external, so its findings must come from a file. "
+                    f"`blindtest pack DIR --dataset {stored.id} --distiller {distiller.id}` writes the "
+                    "threads out, and --findings FILE takes the replies."
+                )
         elif _waiting(threads, journal):
             shortfall = _ask(store, stored, distiller, threads, options, journal, budget)
         if shortfall and not dry_run and not (partial and journal.done):
@@ -112,6 +122,7 @@ def distil(
         cost=journal.spent().cost,
         estimate=estimate,
         file=file,
+        runs_are_stale=bool(behind(StoredDataset(store, dataset))),
     )
 
 
