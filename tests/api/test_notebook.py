@@ -71,6 +71,8 @@ def test_a_table_that_cannot_be_read_says_why(project, tmp_path):
         (polars.DataFrame({"txt": ["a"]}), 'the data frame: there is no column "text". Did you mean "txt"'),
         ([*tickets(2), {"id": "T1", "text": "Other", "team": "a"}], "the list, item 3: id .T1. repeats"),
         ([*tickets(2), "more.csv"], "both dicts and files"),
+        ({"text": ["a"], "team": ["b"]}, 'None of these is a file: "text", "team".*DataFrame'),
+        (pandas.Series(["a long text " * 40, "short"]), "None of these is a file"),
     ]:
         with pytest.raises(InputError, match=problem):
             Ledger(project.root).import_cases(source, **FLAGS)

@@ -1,5 +1,7 @@
 from pathlib import Path
 
+from blindtest import Ledger
+from blindtest.backtest import board
 from blindtest.ledger import files
 
 from support.project import tickets
@@ -34,3 +36,13 @@ def test_the_printed_order_leaves_the_files_in_the_ledger_s_own(routing):
 def test_a_file_that_nears_what_git_hosts_accept_brings_a_warning(project, monkeypatch):
     monkeypatch.setattr(files, "LARGE_FILE", 2_000)
     assert "git hosts refuse" in project.import_tickets().stderr
+
+
+def test_the_kept_board_is_given_only_while_nothing_that_it_rests_on_has_changed(routing, monkeypatch):
+    routing.submit("steady", LOGIN)
+    routing.submit("shy", {case: {"abstain": True} for case in LOGIN} | {"T1": "login"})
+    with monkeypatch.context() as patch:
+        patch.delattr(board, "build_board")
+        assert Ledger(routing.root).leaderboard().groups[0].rows[0].strategy == "steady"
+    routing.write("blindtest.toml", 'format = 2\nrank_by = "gradable"\n')
+    assert Ledger(routing.root).leaderboard().groups[0].rows[0].strategy == "shy"

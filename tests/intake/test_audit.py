@@ -127,3 +127,13 @@ def test_what_may_be_a_secret_is_listed_by_place_and_never_printed():
     shown = f"{to_json(report)} {list(audit_blocks(report, details=True, in_full=True))}"
     assert "input, line 2" in shown
     assert not any(value in shown for value in (random, "open4me", "Tulip"))
+
+
+def test_a_split_that_the_user_gave_is_not_called_lopsided():
+    halves = [(f"c{n}", f"Case {n}", "x", {"split": "holdout" if n % 2 else "dev"}) for n in range(40)]
+    assert not any("lopsided" in warning for warning in audit(*arguments(halves)).warnings)
+
+
+def test_rows_of_numbers_are_duplicates_only_where_they_are_equal():
+    rows = [("a", "0 0 1 1 0 1", "x"), ("b", "1 0 0 1 1 0", "y"), ("c", "0 0  1 1 0 1", "x")]
+    assert [group.cases for group in audit(*arguments(rows)).duplicates] == [("a", "c")]

@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Iterator, Mapping, Sized
 from contextlib import contextmanager
 from os import PathLike
+from os.path import exists
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
 from blindtest.api.arguments import ArgumentError, File
+from blindtest.errors import some
 
 
 @runtime_checkable
@@ -35,6 +37,11 @@ def as_files(data: DataOrFiles) -> Iterator[list[Path]]:
     else:
         items: list[Any] = [data] if isinstance(data, str | PathLike) else list(data)
         if not (dicts := sum(isinstance(item, Mapping) for item in items)):
+            if len(items) > 1 and not any(map(exists, items)):
+                raise ArgumentError(
+                    f"None of these is a file: {some(map(str, items), 3)}. Check the paths. "
+                    "A series or a dict of columns must go through pandas.DataFrame first."
+                )
             yield [Path(item) for item in items]
             return
         if dicts < len(items):

@@ -2,22 +2,31 @@
 
 from collections.abc import Sequence
 
+from msgspec import msgpack
+
 from blindtest.backtest.score import cached_scores, score_runs
 from blindtest.ledger import layout
+from blindtest.ledger.cache import read_cached, write_cached
 from blindtest.ledger.runs import run_ids
 from blindtest.ledger.schemas import schema_files
 from blindtest.ledger.store import Store
-from blindtest.records.base import encode
+from blindtest.records.base import encode, sha256
 from blindtest.records.events import Event
 from blindtest.records.scores import Leaderboard
 from blindtest.scoring.board import build_board
 from blindtest.scoring.markdown import board_markdown
 from blindtest.scoring.scorecard import Scored
 from blindtest.scoring.thresholds import in_force, newest_decisions
+from blindtest.version import release_stamp
 
 
 def standings(store: Store, scored: Sequence[Scored]) -> Leaderboard:
     return build_board(scored, store.live(Event), store.config.rank_by)
+
+
+def cached_standings(store: Store, scored: Sequence[Scored]) -> Leaderboard:
+    """The board that was last written, if it is still the one. Testing each pair of many runs is slow."""
+    return read_cached(store, "board", _key(store, scored), Leaderboard) or standings(store, scored)
 
 
 def generated_files(store: Store, scored: Sequence[Scored], board: Leaderboard) -> dict[str, bytes]:
@@ -32,13 +41,15 @@ def generated_files(store: Store, scored: Sequence[Scored], board: Leaderboard) 
 def regenerate(store: Store) -> Leaderboard:
     """Score every run anew, and write the files."""
     with store.transaction():
-        return _write(store, score_runs(store, run_ids(store)))
+        scored = score_runs(store, run_ids(store))
+        return write_generated(store, scored, standings(store, scored))
 
 
 def update_board(store: Store, fresh: Sequence[Scored] = ()) -> Leaderboard:
     """Bring the files up to date from some `fresh` scores, and the cached ones of all other runs."""
     with store.transaction():
-        return _write(store, cached_scores(store, run_ids(store), fresh))
+        scored = cached_scores(store, run_ids(store), fresh)
+        return write_generated(store, scored, standings(store, scored))
 
 
 def record_event(store: Store, event: Event) -> str:
@@ -49,12 +60,12 @@ def record_event(store: Store, event: Event) -> str:
     return id
 
 
-def write_generated(store: Store, scored: Sequence[Scored], board: Leaderboard) -> None:
+def write_generated(store: Store, scored: Sequence[Scored], board: Leaderboard) -> Leaderboard:
     for path, data in generated_files(store, scored, board).items():
         store.write(path, data)
-
-
-def _write(store: Store, scored: Sequence[Scored]) -> Leaderboard:
-    board = standings(store, scored)
-    write_generated(store, scored, board)
+    write_cached(store, "board", _key(store, scored), board)
     return board
+
+
+def _key(store: Store, scored: Sequence[Scored]) -> str:
+    return sha256(msgpack.encode((release_stamp(), scored, store.live(Event), store.config.rank_by)))

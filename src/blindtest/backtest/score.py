@@ -1,12 +1,10 @@
 """Scoring recorded runs, and remembering the scores so that a new run does not read all the old ones."""
 
 from collections.abc import Sequence
-from pathlib import Path
-
-import msgspec
 
 from blindtest.backtest.evidence import EvidenceLoader
-from blindtest.ledger import atomic, layout
+from blindtest.ledger import layout
+from blindtest.ledger.cache import read_cached, write_cached
 from blindtest.ledger.datasets import StoredPanel
 from blindtest.ledger.folders import lineage
 from blindtest.ledger.layout import RunName
@@ -25,38 +23,18 @@ def score_runs(store: Store, runs: Sequence[str], *known: StoredPanel) -> list[S
 
 def cached_scores(store: Store, runs: Sequence[str], fresh: Sequence[Scored] = ()) -> list[Scored]:
     """The scores of these runs: the `fresh` ones, those in the cache, and the rest computed and cached."""
-    cache = _ScoreCache(store)
+    corrections = [*store.live(Override), *store.live(Erasure)]
+    keys = {id: _key(store, id, corrections) for id in runs}
     new = {scored.card.run: scored for scored in fresh}
-    cached = {id: scored for id in runs if id not in new and (scored := cache.read(id))}
-    missing = [id for id in runs if id not in new and id not in cached]
+    cached = {id: read_cached(store, f"scores/{id}", keys[id], Scored) for id in runs if id not in new}
+    missing = [id for id, scored in cached.items() if scored is None]
     new.update(zip(missing, score_runs(store, missing), strict=True))
-    for scored in new.values():
-        cache.write(scored)
-    return [new.get(id) or cached[id] for id in runs]
+    for id in new.keys() & keys:
+        write_cached(store, f"scores/{id}", keys[id], new[id])
+    return [cached.get(id) or new[id] for id in runs]
 
 
-class _ScoreCache:
-    def __init__(self, store: Store) -> None:
-        self._store, self._corrections = store, [*store.live(Override), *store.live(Erasure)]
-
-    def read(self, run: str) -> Scored | None:
-        key = self._key(run)
-        try:
-            data = self._path(run).read_bytes()
-            return msgspec.msgpack.decode(data[len(key) :], type=Scored) if data.startswith(key) else None
-        except (FileNotFoundError, msgspec.DecodeError):
-            return None
-
-    def write(self, scored: Scored) -> None:
-        path = self._path(scored.card.run)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        atomic.write_one(path, self._key(scored.card.run) + msgspec.msgpack.encode(scored))
-
-    def _path(self, run: str) -> Path:
-        return self._store.cache / "scores" / run
-
-    def _key(self, run: str) -> bytes:
-        """A run's seal pins all that it rests on, so only corrections and ancestors can change its score."""
-        seal = self._store.bytes_of(layout.seal(layout.run(run))) or b""
-        ancestors = lineage(self._store, RunName.parse(run).strategy)
-        return digest(release_stamp(), sha256(seal), self._corrections, ancestors).encode()
+def _key(store: Store, run: str, corrections: Sequence[str]) -> str:
+    """A run's seal pins all that it rests on, so only corrections and ancestors can change its score."""
+    seal = store.bytes_of(layout.seal(layout.run(run))) or b""
+    return digest(release_stamp(), sha256(seal), corrections, lineage(store, RunName.parse(run).strategy))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from blindtest.backtest.board import standings, write_generated
+from blindtest.backtest.board import cached_standings, standings, write_generated
 from blindtest.backtest.evidence import EvidenceLoader
 from blindtest.backtest.score import cached_scores, score_runs
 from blindtest.errors import InputError, suggest
@@ -26,7 +26,10 @@ MAX_PARTS = 200
 
 def board_of(store: Store, rank_by: RankBy | None, panel: str | None, by: str | None) -> Leaderboard:
     """`by` is a tag's column, or "month" for the month in which each case was opened."""
-    return _only(panel, _divided(store, cached_scores(store, run_ids(store)), rank_by, panel, by))
+    scored = cached_scores(store, run_ids(store))
+    if rank_by or panel or by:
+        return _only(panel, _divided(store, scored, rank_by, panel, by))
+    return cached_standings(store, scored)
 
 
 def rebuild_board(store: Store, rank_by: RankBy | None, panel: str | None, by: str | None) -> Leaderboard:

@@ -162,3 +162,13 @@ def test_masking_says_when_it_makes_inputs_equal_or_takes_a_whole_truth(tmp_path
     batch = read(write_csv(tmp_path / "a.csv", ("id", "input", "truth"), *rows))
     assert noted(batch, "made 1 input(s) equal", "row 3")
     assert noted(batch, "the whole of 1 truth(s)", "row 3")
+
+
+def test_ids_that_were_saved_as_decimals_are_kept_and_named(tmp_path):
+    def read_ids(*ids):
+        return read(write_csv(tmp_path / "a.csv", ["id", "input", "truth"], *([id, id, "x"] for id in ids)))
+
+    decimals = read_ids("7.0", "8.0")
+    assert [case.id for case in decimals.cases] == ["7.0", "8.0"]
+    assert noted(decimals, '"7.0" and "7" would be two cases')
+    assert not noted(read_ids("7.0", "7.1"), "two cases")

@@ -76,6 +76,8 @@ def _clusters(texts: Sequence[str]) -> list[list[str]]:
 
 def _shingles(text: str) -> list[str]:
     bare = text.translate(_NO_PUNCTUATION)
+    if bare.isascii() and not bare.islower():  # Rows of numbers share most of their pairs by chance.
+        return [text]
     found = bare.split() if bare.isascii() else words(bare)
     return list(map(" ".join, pairwise(found))) or found or [text]
 

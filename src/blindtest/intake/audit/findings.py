@@ -10,7 +10,7 @@ from blindtest.intake.audit.leaks import Leak, find_leaks
 from blindtest.intake.audit.predictors import Predictor, find_predictors
 from blindtest.intake.audit.secrets import PossibleSecret, find_secrets
 from blindtest.intake.cases.panels import OTHER, case_labels, shared_labels, shown_counts
-from blindtest.intake.cases.split import lopsided
+from blindtest.intake.cases.split import follows_the_draw, lopsided
 from blindtest.intake.quality.assess import count_qualities, few_strong
 from blindtest.records.base import Result
 from blindtest.records.cases import Case, Dataset
@@ -82,7 +82,8 @@ def audit(
         sources=_on_both_sides(cases, "source"),
         texts=sum(group.both_sides for group in duplicates),
     )
-    warnings = (few_strong(outcomes), lopsided(cases, dataset.dev_share), *_overlaps(both_sides))
+    uneven = lopsided(cases, dataset.dev_share, is_given=not follows_the_draw(cases, dataset))
+    warnings = (few_strong(outcomes), uneven, *_overlaps(both_sides))
     return Audit(
         dataset=dataset.id,
         cases=len(cases),

@@ -11,11 +11,12 @@ from msgspec.structs import replace
 from blindtest.errors import InputError
 from blindtest.intake.cases.chunks import map_chunks
 from blindtest.intake.cases.columns import Columns
-from blindtest.intake.cases.entries import Entry, collapse, places, read_entries
+from blindtest.intake.cases.entries import Entry, collapse, places
 from blindtest.intake.cases.export_files import ExportFile, missing, no_outcomes, open_sources
 from blindtest.intake.cases.guesses import guess_notes, likely_task, require_plain_truth
 from blindtest.intake.cases.later_truth import Revision, read_truths
 from blindtest.intake.cases.recorded_cases import name_by_content, supplied_details, unrecorded
+from blindtest.intake.cases.rows import read_entries
 from blindtest.intake.cases.spellings import (
     unify_families,
     unify_field_names,

@@ -10,9 +10,10 @@ from msgspec.structs import replace
 
 from blindtest.errors import InputError, some, suggest
 from blindtest.intake.cases.columns import Columns
-from blindtest.intake.cases.entries import Entry, collapse, places, read_entries
+from blindtest.intake.cases.entries import Entry, collapse, places
 from blindtest.intake.cases.export_files import ExportFile, missing, no_outcomes, open_sources
 from blindtest.intake.cases.recorded_cases import CasesByInput, has_outcome, kept_notes, supplied_details
+from blindtest.intake.cases.rows import read_entries
 from blindtest.intake.cases.spellings import unify_families, unify_labels, unify_tag_columns
 from blindtest.intake.masking.masker import Masker
 from blindtest.intake.masking.ticket_numbers import projects_in

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import get_args
 
-from blindtest.records.cases import Case, Part, Split
+from blindtest.records.cases import Case, Dataset, Part, Split
 from blindtest.stats.shuffle import draw
 
 SPLIT_NAMES: dict[str, Split] = {
@@ -21,6 +21,14 @@ PART_NAMES: dict[str, Part] = {
 def split_of(key: str, seed: int = 0, dev_share: float = 0.8) -> Split:
     """The split of a case, whose key is its family if it has one, and else its id."""
     return "dev" if draw(seed, key) < dev_share else "holdout"
+
+
+def follows_the_draw(cases: Sequence[Case], dataset: Dataset) -> bool:
+    """Whether the split is the drawn one. One that the user gave soon departs from that."""
+    return all(
+        case.split == split_of(case.family or case.id, dataset.seed, dataset.dev_share)
+        for case in cases[:200]
+    )
 
 
 def parts_of(cases: Sequence[Case]) -> dict[Part, list[Case]]:

@@ -11,9 +11,10 @@ from typing import Any, get_args
 
 from blindtest.errors import InputError, some
 from blindtest.intake.cases.columns import Columns
-from blindtest.intake.cases.entries import Entry, choice, read_entries
+from blindtest.intake.cases.entries import Entry
 from blindtest.intake.cases.export_files import ExportFile, with_flags
 from blindtest.intake.cases.layout import Layout, cell, present
+from blindtest.intake.cases.rows import choice, read_entries
 from blindtest.intake.golden.expected_documents import Expected
 from blindtest.intake.golden.trec_qrels import Judgments, read_topics, topic_table
 from blindtest.records.cases import Scope
