@@ -80,7 +80,7 @@ _NAMES_BY_MODULE = {
     "studies.verdicts.triage": ["Mistake", "TriageResult"],
     "studies.verdicts.tune": ["Tuning"],
     "studies.wrong_turns": ["WrongTurn"],
-    "validation.findings": ["Problem", "Remark", "Validation"],
+    "validation.problems": ["Problem", "Remark", "Validation"],
 }
 _MODULE_OF = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}
 

@@ -100,7 +100,7 @@ from blindtest.studies.verdicts.triage import Mistake as Mistake
 from blindtest.studies.verdicts.triage import TriageResult as TriageResult
 from blindtest.studies.verdicts.tune import Tuning as Tuning
 from blindtest.studies.wrong_turns import WrongTurn as WrongTurn
-from blindtest.validation.findings import Problem as Problem
-from blindtest.validation.findings import Remark as Remark
-from blindtest.validation.findings import Validation as Validation
+from blindtest.validation.problems import Problem as Problem
+from blindtest.validation.problems import Remark as Remark
+from blindtest.validation.problems import Validation as Validation
 from blindtest.version import __version__ as __version__

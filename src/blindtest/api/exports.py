@@ -7,11 +7,10 @@ from blindtest.backtest.evidence import EvidenceLoader
 from blindtest.errors import InputError
 from blindtest.ledger import atomic
 from blindtest.ledger.destination import prepare
-from blindtest.ledger.runs import find_run, run_ids
+from blindtest.ledger.runs import find_run, retracted_runs, run_ids
 from blindtest.ledger.store import Store
 from blindtest.records.events import Event
 from blindtest.report.export import OPENINGS, SUFFIXES, Format, render_export
-from blindtest.scoring.history import retractions
 from blindtest.studies.looks import disclose
 from blindtest.tables.writing import encoded
 
@@ -40,7 +39,7 @@ def write_export(store: Store, runs: Sequence[str], path: Path, format: Format |
 def _chosen(store: Store, runs: Sequence[str]) -> list[str]:
     if runs:
         return list(dict.fromkeys(find_run(store, run) for run in runs))
-    retracted = retractions(store.live(Event))
+    retracted = retracted_runs(store)
     if standing := [id for id in run_ids(store) if id not in retracted]:
         return standing
     raise InputError("There is no run to export. `blindtest run STRATEGY --panel PANEL` records one.")

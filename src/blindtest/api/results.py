@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from blindtest.scoring.evidence import Evidence
     from blindtest.studies.details import CaseDetails, RunDetails
     from blindtest.studies.status import Status
-    from blindtest.validation.findings import Validation
+    from blindtest.validation.problems import Validation
 
 
 class ResultCommands(Commands):

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -46,7 +47,7 @@ def new(
 ) -> Path:
     """Write a folder that runs as it is, grant what its user typed, and return where it lies."""
     path = layout.folder(role, check_id(id, role))
-    engine, parent, inherited = _descent(store, role, engine, forked_from)
+    engine, parent, inherited = _engine_and_parent(store, role, engine, forked_from)
     manifest = MANIFEST_TYPES[role](
         engine,
         title or id,
@@ -56,15 +57,15 @@ def new(
     if isinstance(manifest, StrategyManifest):
         manifest = _described(manifest, parent, kind, knowledge)
         manifest = msgspec.structs.replace(manifest, grid=grid or msgspec.UNSET)
-    checked = read_settings(role, manifest, path, draft=True)
+    engine_settings = read_settings(role, manifest, path, draft=True)
 
     files = (parent.files if parent else {}) | _read_knowledge(store, knowledge)
     if not inherited:
         has_knowledge = any(name.startswith("knowledge/") for name in files)
-        for name, text in checked.scaffold(_likely_task(store)).items():
+        for name, text in engine_settings.scaffold(_likely_task(store)).items():
             if not (has_knowledge and name.startswith("knowledge/")):
                 files.setdefault(name, File(text.encode(), executable=text.startswith("#!")))
-    files[f"{role}.json"] = File(encode(spelled_out(manifest, checked, leaving="deterministic")))
+    files[f"{role}.json"] = File(encode(spelled_out(manifest, engine_settings, leaving="deterministic")))
 
     with store.transaction():
         _refuse_existing(store, role, id)
@@ -74,8 +75,8 @@ def new(
             add_distiller_rules(store)
         if parent and id == (grid or [id])[-1]:  # Every strategy of a grid takes over the edits.
             undo_edits(store, parent)
-        withheld = _withheld(store, inherited)
-        granted = [request for request in checked.requests() if request not in withheld]
+        ungranted = _ungranted(store, inherited)
+        granted = [request for request in engine_settings.requests() if request not in ungranted]
         grant(store, path, granted)
     if granted:
         store.note(f"Granted to {path} on this machine: {', '.join(granted)}.")
@@ -89,14 +90,13 @@ def new_grid(
     *,
     engine: str | None = None,
     title: str | None = None,
-    kind: str | None = None,
     forked_from: str | None = None,
-    knowledge: Sequence[Path] = (),
     settings: Mapping[str, object] | None = None,
+    **common: Any,
 ) -> list[Path]:
-    """Write a strategy for each combination of the values: all of them, or none."""
+    """Write a strategy for each combination of the values: all of them, or none. `common` goes to `new`."""
     points = combinations(check_id(id, "strategy"), grid)
-    engine, _, inherited = _descent(store, "strategy", engine, forked_from)
+    engine, _, inherited = _engine_and_parent(store, "strategy", engine, forked_from)
     known = engine_type("strategy", engine, "--engine").settings_type.__struct_encode_fields__
     shared = {**(inherited.manifest.settings if inherited else {}), **(settings or {})}
     own = {member: with_values(shared, point, known) for member, point in points.items()}
@@ -105,21 +105,9 @@ def new_grid(
             path = layout.folder("strategy", check_id(member, "strategy"))
             read_settings("strategy", StrategyManifest(engine, settings=own[member]), path, draft=True)
             _refuse_existing(store, "strategy", member)
-        return [
-            new(
-                store,
-                "strategy",
-                member,
-                engine=engine,
-                title=f"{title or id} ({described(point)})",
-                kind=kind,
-                forked_from=forked_from,
-                knowledge=knowledge,
-                settings=own[member],
-                grid=tuple(points),
-            )
-            for member, point in points.items()
-        ]
+        common |= {"engine": engine, "forked_from": forked_from, "grid": tuple(points)}
+        titles = {member: f"{title or id} ({described(point)})" for member, point in points.items()}
+        return [new(store, "strategy", one, title=titles[one], settings=own[one], **common) for one in points]
 
 
 def _refuse_existing(store: Store, role: Role, id: str) -> None:
@@ -130,7 +118,7 @@ def _refuse_existing(store: Store, role: Role, id: str) -> None:
         )
 
 
-def _descent(
+def _engine_and_parent(
     store: Store, role: Role, engine: str | None, forked_from: str | None
 ) -> tuple[str, Folder | None, Folder | None]:
     """The engine, the parent, and the parent again if its settings are inherited."""
@@ -152,10 +140,10 @@ def freeze_path(store: Store, path: Path) -> str:
     roles = {folder: role for role, folder in layout.FOLDER_OF.items()}
     if len(parts) >= 2 and parts[0] in roles:
         with store.transaction():
-            checked = load_manifest(store, roles[parts[0]], parts[1])
-            freeze(store, checked)
+            loaded = load_manifest(store, roles[parts[0]], parts[1])
+            freeze(store, loaded)
             update_board(store)  # Its forks' lineage now runs through it.
-        return checked.folder.path
+        return loaded.folder.path
     if len(parts) >= 2 and parts[0] in layout.RECORDED and (store.root / Path(*parts)).exists():
         return _already_frozen(store, "/".join(parts))
     raise InputError(
@@ -181,7 +169,7 @@ def _already_frozen(store: Store, path: str) -> str:
     return path
 
 
-def _withheld(store: Store, parent: Folder | None) -> set[str]:
+def _ungranted(store: Store, parent: Folder | None) -> set[str]:
     """What a parent asks for and was never granted. Forking it is not the same as typing that."""
     if parent is None:
         return set()

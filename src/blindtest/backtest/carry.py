@@ -128,8 +128,7 @@ def carried_to_submit(store: Store, strategy: str, panel: StoredPanel, options: 
     corpora = cache(lambda: locate_corpora(store, panel.dataset.record, options).versions)
 
     def applies(attempt: Attempt) -> bool:
-        submitted = attempt.blinding == "attested" and not attempt.components
-        return submitted and attempt.panel != panel.id and attempt.corpora == corpora()
+        return attempt.submitted and attempt.panel != panel.id and attempt.corpora == corpora()
 
     return _find(store, strategy, panel, 1, applies)
 

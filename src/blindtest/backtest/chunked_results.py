@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from msgspec.structs import replace
 
 from blindtest.backtest.calls import Outcome
+from blindtest.judges.ranking import hits_of
 from blindtest.ledger.journal import Done
 from blindtest.records.answers import Answer, Hit, Question, total
 
@@ -27,7 +28,8 @@ def fill_documents(
 
     def is_short(id: str, served: Mapping[str, Done[Answer]], asked: int) -> bool:
         """An engine that gave fewer results has no more, and one that gave more ignores `k`."""
-        return id in served and len(_hits(served[id])) == asked and len(_documents(_hits(done[id]))) < k
+        is_full = id in served and len(hits_of(served[id].result)) == asked
+        return is_full and len(_documents(hits_of(done[id].result))) < k
 
     short = [question for question in questions if is_short(question.id, done, k)]
     for depth in (k * multiple for multiple in _MULTIPLES):
@@ -36,7 +38,7 @@ def fill_documents(
         outcome = ask([replace(question, k=depth) for question in short])
         for id, deeper in outcome.journal.done.items():
             first = done[id]
-            answer = replace(first.result, answer=_extended(_hits(first), _hits(deeper), k))
+            answer = replace(first.result, answer=_extended(hits_of(first.result), hits_of(deeper.result), k))
             done[id] = Done(id, answer, total([first.usage, deeper.usage]))
         if outcome.unfinished:
             note(
@@ -47,10 +49,6 @@ def fill_documents(
     return done
 
 
-def _hits(done: Done[Answer]) -> tuple[Hit, ...]:
-    return () if done.result.declined or isinstance(done.result.answer, str) else done.result.answer
-
-
 def _documents(hits: Sequence[Hit]) -> dict[tuple[str | None, str], Hit]:
     """The first chunk of each document, in order."""
     first: dict[tuple[str | None, str], Hit] = {}
@@ -59,5 +57,5 @@ def _documents(hits: Sequence[Hit]) -> dict[tuple[str | None, str], Hit]:
     return first
 
 
-def _extended(served: tuple[Hit, ...], deeper: Sequence[Hit], k: int) -> tuple[Hit, ...]:
+def _extended(served: Sequence[Hit], deeper: Sequence[Hit], k: int) -> tuple[Hit, ...]:
     return (*served, *list(_documents([*served, *deeper]).values())[len(_documents(served)) : k])

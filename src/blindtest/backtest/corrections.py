@@ -13,7 +13,6 @@ from blindtest.ledger.store import Store
 from blindtest.records.answers import Attempt
 from blindtest.records.events import Override, Retraction
 from blindtest.records.runs import GRADES, Grade
-from blindtest.scoring.evidence import Evidence
 
 
 def override(store: Store, run: str, case: str, grade: Grade, reason: str, repeat: int = 1) -> str:
@@ -26,14 +25,14 @@ def override(store: Store, run: str, case: str, grade: Grade, reason: str, repea
             store.note(f"{evidence.run.id} is retracted, and stays unranked.")
         if repeat > len(repeats := evidence.by_repeat()):
             raise InputError(f"{evidence.run.id} has no repeat {repeat}, only {len(repeats)}.")
-        keys = [one.grades[position(evidence, case)].answer for one in repeats]
+        keys = [one.grades[evidence.position(case)].answer for one in repeats]
         answer = keys[repeat - 1]
         if others := [str(number) for number, key in enumerate(keys, 1) if key != answer]:
             store.note(
                 f"This is the answer of repeat {repeat}. For the others, give --repeat {' or '.join(others)}."
             )
         run, supplied = evidence.run.id, evidence.run.supplied
-        why = typed_text_masker(store, evidence.dataset.id)(required(reason))
+        why = typed_text_masker(store, evidence.dataset.id)(require_reason(reason))
         event = Override(evidence.dataset.id, evidence.run.truth, case, answer, grade, run, supplied, why=why)
         earlier = tuple(id for id, one in store.live(Override).items() if event.may_supersede(one))
         return record_event(store, replace(event, supersedes=earlier))
@@ -45,7 +44,7 @@ def retract(store: Store, run: str, reason: str) -> str:
         run = find_run(store, run)
         if run in retracted_runs(store):
             raise InputError(f"{run} is already retracted.")
-        event = record_event(store, Retraction(run, why=required(reason)))
+        event = record_event(store, Retraction(run, why=require_reason(reason)))
         name = RunName.parse(run)
         standing = standing_attempts(store, strategy=name.strategy)
         if name.attempt not in standing and (
@@ -60,16 +59,7 @@ def retract(store: Store, run: str, reason: str) -> str:
         return event
 
 
-def position(evidence: Evidence, case: str) -> int:
-    """Where a case stands in a run's sequences."""
-    if case not in evidence.panel.cases:
-        raise InputError(
-            f'Panel "{evidence.panel.id}" has no case "{case}". {suggest(case, evidence.panel.cases)}'
-        )
-    return evidence.panel.cases.index(case)
-
-
-def required(reason: str) -> str:
+def require_reason(reason: str) -> str:
     if not reason.strip():
         raise InputError("--reason is empty. Say why, for whoever reads the ledger later.")
     return reason.strip()

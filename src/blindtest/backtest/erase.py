@@ -6,7 +6,7 @@ from copy import deepcopy
 import msgspec
 
 from blindtest.backtest.board import regenerate
-from blindtest.backtest.corrections import required
+from blindtest.backtest.corrections import require_reason
 from blindtest.errors import InputError
 from blindtest.intake.masking.configured import typed_text_masker
 from blindtest.ledger import git, kinds, layout
@@ -46,7 +46,7 @@ def erase(store: Store, dataset: str, case: str, reason: str) -> Erased:
     reason = typed_text_masker(store, dataset)(reason)
     with store.transaction():
         if merged := _merged_erasures(store, dataset):
-            event = store.add_event(Erasure(dataset, case, merged, why=required(reason)))
+            event = store.add_event(Erasure(dataset, case, merged, why=require_reason(reason)))
         stored = StoredDataset(store, dataset)
         truths = [stored.truths(version)[case] for version in stored.versions]
         texts = {
@@ -61,7 +61,7 @@ def erase(store: Store, dataset: str, case: str, reason: str) -> Erased:
             store.write(path, data)
         rewrites = [Rewrite(path, sha256(old[path]), sha256(new[path])) for path in old]
         if rewrites:
-            event = store.add_event(Erasure(dataset, case, tuple(rewrites), why=required(reason)))
+            event = store.add_event(Erasure(dataset, case, tuple(rewrites), why=require_reason(reason)))
         elif not merged:
             raise InputError(f'The case "{case}" is already erased.')
         store.purge_after_erasures()

@@ -139,10 +139,9 @@ class OpenStrategy:
         """A prediction for every case, or else `Incomplete`."""
         budget = budget or Budget(self.options.max_cost)
         outcome = self._ask_pinned(journal or Journal(), budget)
-        case_of = dict(zip(self.panel.opaque_ids, self.panel.record.cases, strict=True))
         if outcome.unfinished and (outcome.stopped or not self.options.errors_as_wrong):
             raise (Incomplete if outcome.stopped else SomeFailed)(
-                outcome.explain(case_of, "cases have no answer")
+                outcome.explain(self.panel.case_of, "cases have no answer")
             )
         if self.depth and self.counts_documents and not self.components:
             ask = partial(call_all, self.store, self.engine, options=self.options, budget=budget)
@@ -291,7 +290,7 @@ def _require_current_histories(cascade: LoadedManifest, panel: StoredPanel, past
 
 def _component(store: Store, name: str, panel: StoredPanel) -> Component:
     attempt = component_attempt(store, name, panel.id)
-    opaque = dict(zip(panel.record.cases, panel.opaque_ids, strict=True))
+    opaque = {case: id for id, case in panel.case_of.items()}
     predictions = {
         opaque[prediction.case]: msgspec.structs.replace(prediction, case=opaque[prediction.case])
         for prediction in store.read(layout.predictions(attempt.id), Predictions).predictions

@@ -1,7 +1,7 @@
 """Taking a strategy out of later updates, or a batch of cases out of later panels."""
 
 from blindtest.backtest.board import record_event
-from blindtest.backtest.corrections import required
+from blindtest.backtest.corrections import require_reason
 from blindtest.errors import InputError, some, suggest
 from blindtest.ledger import layout
 from blindtest.ledger.datasets import StoredDataset
@@ -34,7 +34,7 @@ def _strategy(store: Store, id: str, reason: str) -> Retirement:
         raise InputError(f"{id} is a draft, which no update runs. To be rid of it, delete its folder.")
     if id in retired_strategies(store):
         raise InputError(f"{id} is already retired.")
-    return Retirement(id, why=required(reason))
+    return Retirement(id, why=require_reason(reason))
 
 
 def _batch(store: Store, id: str, typed: str, reason: str) -> BatchRetirement:
@@ -45,4 +45,4 @@ def _batch(store: Store, id: str, typed: str, reason: str) -> BatchRetirement:
         raise InputError(f"{id}/{batch} is already retired.")
     if dataset.batches.keys() - dataset.retired_batches == {batch}:
         raise InputError(f'{batch} is the only batch of "{id}". Import the right file under another id.')
-    return BatchRetirement(id, batch, why=required(reason))
+    return BatchRetirement(id, batch, why=require_reason(reason))

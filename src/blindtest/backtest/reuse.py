@@ -44,7 +44,7 @@ def reusable_attempt(
             return None
         if strategy.external:
             return id
-        if attempt.blinding != "attested" or attempt.components:
+        if not attempt.submitted:
             corpora = locate_corpora(store, group.panel.dataset.record, options).versions
             fits = attempt.corpora == corpora and not _too_shallow(attempt.depth, group)
             fits = fits and _history_holds(store, attempt, group)

@@ -181,8 +181,7 @@ def _supplied_before(
 def _names(panel: StoredPanel) -> tuple[list[Case], dict[str, str], set[str]]:
     """The cases that a file may speak of, their ids by opaque name, and the dataset's other ids."""
     cases = [case for case in panel.cases if case.id not in panel.dataset.erased]
-    aliases = dict(zip(panel.opaque_ids, panel.record.cases, strict=True))
-    return cases, aliases, panel.dataset.cases.keys() - set(panel.record.cases)
+    return cases, panel.case_of, panel.dataset.cases.keys() - set(panel.record.cases)
 
 
 def _as_grades(predictions: tuple[Prediction, ...], rulings: Mapping[str, Ruling]) -> Grades:

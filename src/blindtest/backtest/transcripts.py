@@ -23,7 +23,7 @@ class TranscriptWriter:
     """Gathers the calls of each try at a case, and writes them once the case has its prediction."""
 
     def __init__(self, panel: StoredPanel, strategy: LoadedManifest) -> None:
-        dataset, self._case_of = panel.dataset, dict(zip(panel.opaque_ids, panel.record.cases, strict=True))
+        dataset, self._case_of = panel.dataset, panel.case_of
         store = self._store = dataset.store
         self._files, self._strategy = Transcripts(store.root, dataset.id, dataset.erased), strategy
         self._erasures = store.names("events/erasure")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from blindtest.records.scores import Leaderboard
-from blindtest.validation.findings import Validation
+from blindtest.validation.problems import Validation
 
 PANEL = "tickets"
 DESCRIPTION = "Model-written PostgreSQL support tickets from the blindtest demo. None is real."

@@ -280,6 +280,11 @@ class StoredPanel:
         return names
 
     @cached_property
+    def case_of(self) -> dict[str, str]:
+        """Each case's id, by its opaque id."""
+        return dict(zip(self.opaque_ids, self.record.cases, strict=True))
+
+    @cached_property
     def _batches(self) -> list[str]:
         wanted = set(self.record.cases)
         return [name for name, cases in self.dataset.batches.items() if any(c.id in wanted for c in cases)]

@@ -99,6 +99,13 @@ def open_journal(files: Files, name: str, kind: type[Out]) -> Iterator[Journal[O
             path.unlink()
 
 
+def panel_journals(files: Files) -> Iterator[tuple[str, str, Path]]:
+    """The strategy or judge, the panel and the file of each journal that is named `ID__PANEL__HASH`."""
+    for path in sorted((files.state / "journals").glob("*__*__*.jsonl")):
+        worker, panel, _ = path.name.split("__")
+        yield worker, panel, path
+
+
 def _replay(path: Path, journal: Journal[Out], kind: type[Out]) -> int:
     """Read up to a line that a crash cut short, and return how many bytes are sound."""
     decode = msgspec.json.Decoder(Stamp | Done[kind] | Wasted).decode  # type: ignore[valid-type]

@@ -217,6 +217,11 @@ class Attempt(Record):
     def id(self) -> str:
         return f"{self.strategy}__{self.panel}__{self.number}"
 
+    @property
+    def submitted(self) -> bool:
+        """Its answers were made elsewhere. A cascade of such attempts is attested too, but was run here."""
+        return self.blinding == "attested" and not self.components
+
 
 def count_carried(by_repeat: Iterable[Iterable[Prediction]]) -> dict[str, int]:
     """How many of the predictions each earlier attempt gave."""

@@ -1,1 +1,1 @@
-"""What people look at: terminal tables, the HTML report and the review page."""
+"""Results for people to read: in a terminal, a notebook, the HTML report or an export."""

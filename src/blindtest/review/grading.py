@@ -7,6 +7,7 @@ from blindtest.backtest.evidence import EvidenceLoader
 from blindtest.errors import suggest
 from blindtest.ledger.store import Store
 from blindtest.records.runs import GRADES
+from blindtest.review.cards import Card, read_cards
 from blindtest.review.session import CardView, Choice, Passage, Refused, ReviewSession, messages
 from blindtest.scoring.scorecard import Scored
 from blindtest.scoring.wording import count
@@ -14,11 +15,9 @@ from blindtest.studies.judging.labelling import Grader, Labeller
 from blindtest.studies.judging.overriding import LabelOverrides
 from blindtest.studies.judging.sampling import (
     Asked,
-    Card,
     borderline_queue,
     choose_group,
     erased_answers,
-    read_cards,
     runs_beside,
     sample_queue,
 )

@@ -42,7 +42,7 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
 }
 _LARGEST_REQUEST = 2**17
-_PATIENCE = 10
+_PAUSE_FACTOR = 10
 """The board waits for a pause this many times as long as it last took to rebuild."""
 
 
@@ -96,7 +96,7 @@ class _BoardRebuilder:
     def outdate(self) -> None:
         if self._timer:
             self._timer.cancel()
-        self._timer = asyncio.get_running_loop().call_later(_PATIENCE * self._took, self.catch_up)
+        self._timer = asyncio.get_running_loop().call_later(_PAUSE_FACTOR * self._took, self.catch_up)
 
     def catch_up(self) -> None:
         if self._timer:

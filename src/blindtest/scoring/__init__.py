@@ -1,1 +1,1 @@
-"""All that stands on the board, as pure functions of records."""
+"""Scorecards, the leaderboard and comparisons, as pure functions of records."""

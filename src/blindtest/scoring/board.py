@@ -16,7 +16,7 @@ from blindtest.scoring.history import History
 from blindtest.scoring.notes import control_warnings, exposure_warnings, order_warning
 from blindtest.scoring.rows import control_row, in_rank_order, ranked_rows, run_row
 from blindtest.scoring.scorecard import Scored, truth_caveat
-from blindtest.scoring.standings import Field, name_runs
+from blindtest.scoring.standings import GroupStandings, name_runs
 from blindtest.scoring.wording import count, few_families
 from blindtest.version import release_stamp
 
@@ -31,7 +31,7 @@ def build_board(
     scored: Sequence[Scored], events: Mapping[str, Event], rank_by: RankBy, parts: Parts | None = None
 ) -> Leaderboard:
     """The board of these runs. `events` holds the live events by id. The order of neither matters."""
-    history, groups = History(scored, events), _like_with_like(scored)
+    history, groups = History(scored, events), _comparable_groups(scored)
     standing = [history.standing(runs) for runs in groups]
     by_age = sorted(groups, key=lambda runs: _age(runs, history))
     newest = {runs[0].card.dataset: runs for runs in by_age}
@@ -51,7 +51,7 @@ def _age(runs: Sequence[Scored], history: History) -> tuple[object, ...]:
     return bool(history.standing(runs)), int(first.card.truth[1:]), first.recorded, first.card.n
 
 
-def _like_with_like(scored: Sequence[Scored]) -> list[list[Scored]]:
+def _comparable_groups(scored: Sequence[Scored]) -> list[list[Scored]]:
     """The groups by panel, then truth, then age. In each, the earliest run comes first."""
     groups: dict[object, list[Scored]] = defaultdict(list)
     for run in sorted(scored, key=lambda run: (run.recorded, run.card.run)):
@@ -73,12 +73,12 @@ def _group(
     standing = history.standing(runs)
     contaminated = [run for run in standing if history.mostly_contaminated(run)]
     ranked = in_rank_order([run for run in standing if not history.mostly_contaminated(run)], rank_by)
-    field = Field(ranked, contaminated, names, history, control)
-    (overall, doubts), alone = field.overall(), field.by_case()
-    cost_basis, bargains = best_trade_offs([run.card for run in ranked])
+    standings = GroupStandings(ranked, contaminated, names, history, control)
+    (overall, doubts), alone = standings.overall(), standings.by_case()
+    cost_basis, trade_offs = best_trade_offs([run.card for run in ranked])
     corrected = history.labels.scores(standing)
     unranked = {
-        id: run_row(run, name, history, corrected.get(id), id in bargains)
+        id: run_row(run, name, history, corrected.get(id), id in trade_offs)
         for run, (id, name) in zip(runs, names.items(), strict=True)
     }
     rows = ranked_rows(ranked, unranked, overall, control, history)
@@ -109,13 +109,13 @@ def _group(
         metric=card.metric,
         cost_basis=cost_basis,
         rows=(*rows, *(row for id, row in unranked.items() if id not in in_rank), *controls),
-        strong_only=field.strong_only(),
+        strong_only=standings.strong_only(),
         by_case=alone,
         changes=changes(ranked, earlier, names),
         doubts=doubts,
         provisional=provisional(doubts),
         findings=findings_check(first, history),
-        by=field.by_part(parts(card.panel)) if parts else (),
+        by=standings.by_part(parts(card.panel)) if parts else (),
     )
 
 

@@ -1,9 +1,9 @@
 """Two runs, paired by case."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
+from statistics import fmean
 
 from msgspec.structs import asdict, replace
 
@@ -68,8 +68,8 @@ def compare(
         b=b.run.id,
         rule=rule,
         metric=ours.card.metric if ours.card.metric == theirs.card.metric else None,
-        a_accuracy=rounded(math.fsum(first.weights) / overall.n),
-        b_accuracy=rounded(math.fsum(second.weights) / overall.n),
+        a_accuracy=rounded(fmean(first.weights)),
+        b_accuracy=rounded(fmean(second.weights)),
         sentence=qualified(_sentence(a, b, overall, needed, blocked(found)), found),
         cases_needed=needed,
         warnings=(

@@ -70,7 +70,7 @@ def _partly_reported(predictions: Sequence[Prediction], basis: CostBasis) -> int
 def best_trade_offs(cards: Sequence[Scorecard]) -> tuple[CostBasis | None, set[str]]:
     """The first kind of cost in which runs differ, and those that no other beats on both it and accuracy."""
     for basis in BASES:
-        costs = {card.run: _felt_cost(card, basis) for card in cards}
+        costs = {card.run: _rounded_cost(card, basis) for card in cards}
         offers = {c.run: (c.raw_accuracy, cost) for c in cards if (cost := costs[c.run]) is not None}
         if len({cost for _, cost in offers.values()}) > 1:
             return basis, {
@@ -79,7 +79,7 @@ def best_trade_offs(cards: Sequence[Scorecard]) -> tuple[CostBasis | None, set[s
     return None, set()
 
 
-def _felt_cost(card: Scorecard, basis: CostBasis) -> float | None:
+def _rounded_cost(card: Scorecard, basis: CostBasis) -> float | None:
     """Times go in steps that someone would notice, so that a few milliseconds of noise decide nothing."""
     cost: float | None = getattr(card.efficiency, basis)
     step = {"compute_seconds": COMPUTE_STEP * card.n, "human_follow_seconds": READING_STEP}.get(basis)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from blindtest.errors import InputError, suggest
 from blindtest.records.answers import Attempt, Prediction
 from blindtest.records.cases import Case, Dataset, Panel
 from blindtest.records.manifests import JudgeManifest, StrategyManifest
@@ -35,6 +36,12 @@ class Evidence:
     """`predictions` and `grades` are the first repeat's."""
     trained_on: frozenset[str] = frozenset()
     """The panel's cases that the strategy says it was fitted to."""
+
+    def position(self, case: str) -> int:
+        """Where a case stands in the sequences."""
+        if case not in (cases := self.panel.cases):
+            raise InputError(f'Panel "{self.panel.id}" has no case "{case}". {suggest(case, cases)}')
+        return cases.index(case)
 
     def by_repeat(self) -> list["Evidence"]:
         """The run as if each repeat were its only one."""

@@ -103,6 +103,11 @@ class Scored(Result):
         return self.card.panel, self.card.judge, self.card.truth, frozenset(self.corpora.items())
 
     @property
+    def submitted(self) -> bool:
+        """As `Attempt.submitted`."""
+        return self.card.blinding == "attested" and not self.components
+
+    @property
     def holdout(self) -> bool:
         """The panel has holdout cases."""
         return 1 in self.held_out

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from blindtest.backtest.corrections import position
 from blindtest.backtest.results import CaseResult, case_results
 from blindtest.ledger.datasets import StoredDataset
 from blindtest.ledger.store import Store
@@ -92,7 +91,7 @@ def run_details(store: Store, evidence: Evidence, *, holdout: bool, pattern: str
 
 def case_details(store: Store, evidence: Evidence, case: str, *, holdout: bool) -> CaseDetails:
     """A holdout case needs `holdout`, and counts as a look."""
-    index = position(evidence, case)
+    index = evidence.position(case)
     result, given = case_results(evidence, store.live(Event))[index], evidence.predictions[index]
     open_cases(store, evidence, [case], holdout=holdout)
     answer = given.outcome if isinstance(given.outcome, Answer) else None

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from blindtest.backtest.results import CaseResult, case_results
 from blindtest.records.base import opaque_id
 from blindtest.scoring.evidence import Evidence
-from blindtest.scoring.history import Looks
+from blindtest.scoring.looks import Looks
 from blindtest.scoring.wording import count
 from blindtest.text import words
 from blindtest.text.label_sets import labels_in

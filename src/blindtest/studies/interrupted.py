@@ -12,6 +12,7 @@ from blindtest.errors import InputError
 from blindtest.ledger import layout
 from blindtest.ledger.datasets import StoredDataset, panel_ids
 from blindtest.ledger.folders import folder_ids
+from blindtest.ledger.journal import panel_journals
 from blindtest.ledger.layout import RunName
 from blindtest.ledger.runs import run_ids
 from blindtest.ledger.store import Store
@@ -44,14 +45,10 @@ def interrupted_work(store: Store, datasets: Sequence[StoredDataset]) -> Iterato
 
 
 def _workers_by_panel(store: Store) -> dict[str, set[str]]:
-    """A journal is named `STRATEGY|JUDGE__PANEL__HASH`.
-
-    One that a later run of the same worker has outlived is of work that was set aside, as after an edit.
-    """
+    """Without work that was set aside, as after an edit: its worker has recorded a run on the panel since."""
     runs, panels = {id: RunName.parse(id) for id in run_ids(store)}, panel_ids(store)
     workers = defaultdict(set)
-    for journal in sorted((store.state / "journals").glob("*__*__*.jsonl")):
-        worker, panel, _ = journal.name.split("__")
+    for worker, panel, journal in panel_journals(store):
         own = (id for id, run in runs.items() if run.panel == panel and worker in (run.strategy, run.judge))
         recorded = max(((store.root / layout.run(id)).stat().st_mtime for id in own), default=0)
         with suppress(FileNotFoundError):  # Another command has just finished it.

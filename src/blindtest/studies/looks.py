@@ -11,7 +11,8 @@ from blindtest.ledger.store import Store
 from blindtest.records.decisions import Look
 from blindtest.records.events import Event
 from blindtest.scoring.evidence import Evidence
-from blindtest.scoring.history import History, Looks, holdout_looks
+from blindtest.scoring.history import History
+from blindtest.scoring.looks import Looks, holdout_looks
 from blindtest.scoring.wording import count
 from blindtest.studies.disclosure import describe_looks
 

@@ -7,6 +7,7 @@ from blindtest.records.answers import Answer, Failure
 from blindtest.records.base import Result
 from blindtest.records.runs import Grade
 
+_MOST_TURNS = 5
 _TURN = "\n→ "
 """In a step of a flowchart's chain, this stands between the question and the branch that was taken."""
 
@@ -23,9 +24,7 @@ class WrongTurn(Result):
     """All the answers that took this branch, whatever their grade."""
 
 
-def wrong_turns(
-    answers: Mapping[str, Answer | Failure], grades: Mapping[str, Grade], limit: int = 5
-) -> list[WrongTurn]:
+def wrong_turns(answers: Mapping[str, Answer | Failure], grades: Mapping[str, Grade]) -> list[WrongTurn]:
     """The turns that most wrong answers took; among equals, those that the fewest others took.
 
     Both mappings are by case.
@@ -37,7 +36,7 @@ def wrong_turns(
         passed.update(turns)
         if grades.get(case) == "wrong":
             wrong.update(turns)
-    worst = sorted(wrong, key=lambda turn: (-wrong[turn], passed[turn], turn))[:limit]
+    worst = sorted(wrong, key=lambda turn: (-wrong[turn], passed[turn], turn))[:_MOST_TURNS]
     return [WrongTurn(*turn, wrong[turn], passed[turn]) for turn in worst]
 
 

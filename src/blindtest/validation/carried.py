@@ -10,7 +10,14 @@ from blindtest.errors import some
 from blindtest.ledger import layout
 from blindtest.ledger.files import Damaged
 from blindtest.ledger.runs import attempt_ids
-from blindtest.records.answers import BLINDING_LEVELS, Answer, Attempt, Prediction, Predictions, count_carried
+from blindtest.records.answers import (
+    Answer,
+    Attempt,
+    Prediction,
+    Predictions,
+    count_carried,
+    weakest,
+)
 from blindtest.records.dependencies import merged
 from blindtest.scoring.evidence import Evidence
 
@@ -67,8 +74,7 @@ class CarriedAnswers:
         past = PastCases.as_for(self._loader.dataset(here), attempt)
         flaws = {
             "is on another dataset": here != there,
-            f"is only {origin.blinding}": BLINDING_LEVELS.index(attempt.blinding)
-            < BLINDING_LEVELS.index(origin.blinding),
+            f"is only {origin.blinding}": weakest([attempt.blinding, origin.blinding]) != attempt.blinding,
             "searched other corpora": origin.corpora != attempt.corpora,
             "was shown another truth": origin.history and not past.same_truths(shown, origin.history),
             "asked for fewer results": (origin.depth or 0) < (attempt.depth or 0),

@@ -12,7 +12,7 @@ from blindtest.ledger.store import Store
 from blindtest.records.forward import Arrival
 from blindtest.records.truth import Resolutions
 from blindtest.validation.commits import Commit, read_commit
-from blindtest.validation.findings import Findings, Remark
+from blindtest.validation.problems import Remark, ValidationLog
 
 _WITHDRAW = "Remove the file and run `blindtest board`. Its cases are then not forward."
 
@@ -38,10 +38,10 @@ def check_arrival(dataset: StoredDataset, path: str, arrival: Arrival) -> None:
             raise Damaged(path, f"calls {some(old)} new, but truth {version} had the outcome.", _WITHDRAW)
 
 
-def check_arrivals_in_git(store: Store, base: Commit, findings: Findings) -> None:
+def check_arrivals_in_git(store: Store, base: Commit, log: ValidationLog) -> None:
     """Hold each arrival that is new since the base against the commits that brought its truth."""
     for path in store.event_paths():
-        with findings.about(path):
+        with log.about(path):
             if path not in base.blobs and isinstance(arrival := store.read_event(path), Arrival):
                 adding = list(_commits_adding(store, base, _truth_files(arrival)))
                 before = [parent for _, parent in adding] or [read_commit(store, "HEAD")]
@@ -54,7 +54,7 @@ def check_arrivals_in_git(store: Store, base: Commit, findings: Findings) -> Non
                     remark = (
                         f"Git cannot show that {some(unshown)} came first: it is committed with this truth."
                     )
-                    findings.on_trust.append(Remark(path, remark))
+                    log.on_trust.append(Remark(path, remark))
 
 
 def _require_frozen(store: Store, path: str, arrival: Arrival, adding: Sequence[Commit]) -> None:
@@ -108,7 +108,7 @@ def _commits_adding(store: Store, base: Commit, files: Sequence[str]) -> Iterato
     def held(commit: Commit) -> set[str]:
         return {path.removeprefix("seals/") for path, data in now.items() if commit.holds(path, data)}
 
-    log = [
+    command = [
         "--no-replace-objects",
         "log",
         "--full-history",
@@ -116,7 +116,7 @@ def _commits_adding(store: Store, base: Commit, files: Sequence[str]) -> Iterato
         "--diff-filter=AM",
         "--format=%H %P",
     ]
-    for line in (git.ask(store.root, *log, f"{base.id}..HEAD", "--", *now) or "").splitlines():
+    for line in (git.ask(store.root, *command, f"{base.id}..HEAD", "--", *now) or "").splitlines():
         commit, *parents = (read_commit(store, id) for id in line.split())
         parent = parents[0] if parents else Commit("", {})
         if held(commit) - held(parent):

@@ -18,17 +18,17 @@ from blindtest.records.scores import Leaderboard, Scorecard
 from blindtest.records.thresholds import CurrentThresholds
 from blindtest.scoring.scorecard import Scored
 from blindtest.validation.figures import json_difference, markdown_difference
-from blindtest.validation.findings import Findings
+from blindtest.validation.problems import ValidationLog
 from blindtest.version import release_stamp
 
 _REGENERATE = "Run `blindtest board`, which writes it anew from the recorded files."
 _STALE = "is stale or was edited: the recorded files give something else"
 
 
-def check_generated(store: Store, scored: list[Scored], findings: Findings, *, whole: bool) -> None:
+def check_generated(store: Store, scored: list[Scored], log: ValidationLog, *, whole: bool) -> None:
     """Where a run is damaged the board cannot be recomputed, but the other scorecards can."""
     expected: dict[str, bytes] = {}
-    with findings.about(layout.CONFIG):
+    with log.about(layout.CONFIG):
         expected = generated_files(store, scored, standings(store, scored))
     board = _from_another_release(store, layout.BOARD_JSON)
     for path, fresh in expected.items():
@@ -36,25 +36,25 @@ def check_generated(store: Store, scored: list[Scored], findings: Findings, *, w
             continue  # They go with the board's release, which may know other kinds of file.
         if path.startswith(layout.THRESHOLDS) and board is not None:
             if store.exists(path) and not _same_rules(store.bytes_of(path) or b"", fresh):
-                findings.add(Damaged(path, f"{_STALE} for its rules.", _REGENERATE))
+                log.add(Damaged(path, f"{_STALE} for its rules.", _REGENERATE))
         elif not store.exists(path):
-            findings.add(Damaged(path, "is missing.", _REGENERATE))
+            log.add(Damaged(path, "is missing.", _REGENERATE))
         elif whole or not path.startswith("scoreboard/"):
             other = _from_another_release(store, path) if layout.unit(path).startswith("runs/") else board
             if other is not None:
-                findings.from_other_releases[path] = other.written_by
+                log.from_other_releases[path] = other.written_by
             if problem := _problem(path, store.bytes_of(path) or b"", fresh, other):
-                findings.add(Damaged(path, problem, _REGENERATE))
-    _check_strays(store, expected, findings)
+                log.add(Damaged(path, problem, _REGENERATE))
+    _check_strays(store, expected, log)
 
 
-def _check_strays(store: Store, expected: dict[str, bytes], findings: Findings) -> None:
+def _check_strays(store: Store, expected: dict[str, bytes], log: ValidationLog) -> None:
     for path in store.walk(layout.THRESHOLDS) if expected else ():
         if path not in expected and kinds.type_of(path):
-            findings.add(Damaged(path, "follows from no recorded decision.", "Remove the file."))
+            log.add(Damaged(path, "follows from no recorded decision.", "Remove the file."))
     for path in store.walk("runs"):
         if layout.is_generated(path) and not store.exists(f"{layout.unit(path)}/run.json"):
-            findings.add(Damaged(path, "belongs to no run.", "Restore the run from git, or remove the file."))
+            log.add(Damaged(path, "belongs to no run.", "Restore the run from git, or remove the file."))
 
 
 def _from_another_release(store: Store, path: str) -> Scorecard | Leaderboard | None:

@@ -12,27 +12,27 @@ from blindtest.ledger.store import Store
 from blindtest.records.base import same_json
 from blindtest.records.events import Erasure
 from blindtest.validation.commits import Commit, read_commit
-from blindtest.validation.findings import Findings, Remark
 from blindtest.validation.forward import check_arrivals_in_git
+from blindtest.validation.problems import Remark, ValidationLog
 from blindtest.validation.trust import list_trust
 
 _HONEST_WAY = "To correct the record, use `override`, `retract`, a new truth version or a fork."
 
 
-def check_history(store: Store, ref: str, findings: Findings) -> tuple[list[str], list[str]]:
+def check_history(store: Store, ref: str, log: ValidationLog) -> tuple[list[str], list[str]]:
     """Returns the attempts and runs that are new."""
     base = _read_base(store, ref)
     if layout.CONFIG not in base.blobs:
-        _check_not_moved(store, base, findings)
+        _check_not_moved(store, base, log)
     else:
-        _check_release(store, base, findings)
+        _check_release(store, base, log)
     for path in base.recorded():
-        with findings.about(path):
+        with log.about(path):
             _require_unchanged(store, base, path)
-    check_arrivals_in_git(store, base, findings)
+    check_arrivals_in_git(store, base, log)
     attempts = [id for id in attempt_ids(store) if layout.attempt(id) not in base.blobs]
     runs = [id for id in run_ids(store) if layout.run(id) not in base.blobs]
-    list_trust(store, base.blobs.keys(), attempts, runs, findings)
+    list_trust(store, base.blobs.keys(), attempts, runs, log)
     return attempts, runs
 
 
@@ -58,26 +58,26 @@ def _read_base(store: Store, ref: str) -> Commit:
     return read_commit(store, merge_base)
 
 
-def _check_not_moved(store: Store, base: Commit, findings: Findings) -> None:
+def _check_not_moved(store: Store, base: Commit, log: ValidationLog) -> None:
     """A ledger that was moved would otherwise pass as a new one, with no history to answer to."""
     top = store.repository[0]
     for path in (git.ask(top, "ls-tree", "-r", "-z", "--name-only", base.id) or "").split("\0"):
         if path.rpartition("/")[2] == layout.CONFIG and not (top / path).exists():
             problem = f"was a ledger at {base.id[:12]}, and has been moved or removed."
-            findings.add(
+            log.add(
                 Damaged(path, problem, "Put it back, or let the repository's owner merge the move alone.")
             )
-    findings.on_trust.append(Remark(layout.CONFIG, "The whole ledger is new."))
+    log.on_trust.append(Remark(layout.CONFIG, "The whole ledger is new."))
 
 
-def _check_release(store: Store, base: Commit, findings: Findings) -> None:
+def _check_release(store: Store, base: Commit, log: ValidationLog) -> None:
     """A file that names another release is held only to its figures, so the reviewer hears of a new one."""
-    for path, release in findings.from_other_releases.items():
+    for path, release in log.from_other_releases.items():
         if not base.holds(path, store.bytes_of(path) or b""):
             remark = (
                 f"It is from release {release}: its figures were checked, but not its ranks or sentences."
             )
-            findings.on_trust.append(Remark(path, remark))
+            log.on_trust.append(Remark(path, remark))
 
 
 def _require_unchanged(store: Store, base: Commit, path: str) -> None:

@@ -22,60 +22,60 @@ from blindtest.scoring.evidence import Evidence
 from blindtest.scoring.scorecard import score
 from blindtest.text.quotes import find_quote
 from blindtest.validation.carried import CarriedAnswers
-from blindtest.validation.findings import Findings
 from blindtest.validation.forward import check_arrival
 from blindtest.validation.generated import check_generated
 from blindtest.validation.past_cases import check_nothing_from_the_future
+from blindtest.validation.problems import ValidationLog
 from blindtest.validation.seals import check_seals
 
 
-def check_integrity(store: Store, findings: Findings) -> None:
-    with findings.about(layout.STATE):
+def check_integrity(store: Store, log: ValidationLog) -> None:
+    with log.about(layout.STATE):
         store.require_own_state()
     if store.exists(atomic.PLAN):
         fix = "Run `blindtest board` to finish it."
-        findings.add(Damaged(atomic.PLAN, "shows that a command was killed while it was writing.", fix))
-    check_seals(store, findings)
-    _check_manifests(store, findings)
+        log.add(Damaged(atomic.PLAN, "shows that a command was killed while it was writing.", fix))
+    check_seals(store, log)
+    _check_manifests(store, log)
     loader = EvidenceLoader(store)
-    _check_cases(loader, findings)
+    _check_cases(loader, log)
     for path in store.event_paths():
-        with findings.about(path):
+        with log.about(path):
             _check_event(loader, path)
     runs, scored, carried = run_ids(store), [], CarriedAnswers(loader)
     for id in runs:
-        with findings.about(layout.run(id)):
+        with log.about(layout.run(id)):
             evidence = loader.evidence(id)
             check_nothing_from_the_future(loader.dataset(evidence.dataset.id), evidence)
             carried.check(evidence)
             _check_run(loader, evidence)
             scored.append(score(evidence, store.live(Event)))
     for id in sorted(set(attempt_ids(store)) - {RunName.parse(run).attempt for run in runs}):
-        findings.add(
+        log.add(
             Damaged(layout.attempt(id), "has no run, so it is not on the board.", "Restore its run from git.")
         )
-    check_generated(store, scored, findings, whole=len(scored) == len(runs))
+    check_generated(store, scored, log, whole=len(scored) == len(runs))
 
 
-def _check_manifests(store: Store, findings: Findings) -> None:
+def _check_manifests(store: Store, log: ValidationLog) -> None:
     for role, folder in layout.FOLDER_OF.items():
         for id in (name for name in store.names(folder) if store.exists(layout.manifest(role, name))):
-            with findings.about(path := layout.manifest(role, id)):
+            with log.about(path := layout.manifest(role, id)):
                 manifest = read_manifest(store, role, check_id(id, role), MANIFEST_TYPES[role])
                 if manifest.engine in ENGINES[role] or not store.is_frozen(path):  # CI may lack a plug-in.
                     read_settings(role, manifest, path)
 
 
-def _check_cases(loader: EvidenceLoader, findings: Findings) -> None:
+def _check_cases(loader: EvidenceLoader, log: ValidationLog) -> None:
     for id in dataset_ids(loader.store):
-        with findings.about(path := layout.dataset(id)):
+        with log.about(path := layout.dataset(id)):
             dataset = loader.dataset(id)
             _require_named(path, dataset.record.id, id)
             _require_distinct(path, [case.id for batch in dataset.batches.values() for case in batch])
             for version in dataset.versions:
                 _check_findings(dataset, version)
     for id in panel_ids(loader.store):
-        with findings.about(path := layout.panel(id)):
+        with log.about(path := layout.panel(id)):
             panel = loader.panel(id).record
             _require_named(path, panel.id, id)
             _require_distinct(path, list(panel.cases))

@@ -1,8 +1,6 @@
 """Running deterministic strategies and judges again, to see that the frozen files give what was recorded."""
 
 from dataclasses import replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import msgspec
 
@@ -23,12 +21,13 @@ from blindtest.ledger.folders import load_folder
 from blindtest.ledger.runs import standing_attempts
 from blindtest.ledger.store import Store
 from blindtest.ledger.upgrades import FORMAT_1_RELEASE
-from blindtest.records.answers import BLINDING_LEVELS, Answer, Attempt, Failure, Predictions
+from blindtest.records.answers import Answer, Attempt, Failure, Predictions, weakest
 from blindtest.records.dependencies import Dependencies, changed, differences, kind_of
 from blindtest.records.runs import Ruling
+from blindtest.runtime.temporary_folders import private_folder
 from blindtest.scoring.evidence import Evidence
-from blindtest.validation.findings import Findings, Remark
 from blindtest.validation.past_cases import choose_again
+from blindtest.validation.problems import Remark, ValidationLog
 from blindtest.validation.trust import all_carried, why_attempt_is_trusted, why_run_is_trusted
 from blindtest.validation.workspaces import moved_commits
 from blindtest.version import __version__
@@ -43,28 +42,28 @@ def check_replay(
     attempts: list[str],
     runs: list[str],
     options: Options,
-    findings: Findings,
+    log: ValidationLog,
     *,
     required: bool,
     new: bool,
 ) -> None:
     """`new` says that all of these attempts and runs are new since `--base`."""
     loader, options = EvidenceLoader(store), replace(options, sandbox=True)
-    with TemporaryDirectory(prefix="blindtest-replay-") as scratch:
-        store.cache = Path(scratch)  # Nothing that was cached before is believed, and nothing is left behind.
+    with private_folder() as scratch:
+        store.cache = scratch  # Nothing that was cached before is believed, and nothing is left behind.
         for id in attempts:
-            with findings.about(path := layout.attempt(id)):
-                _check_attempt(loader, store.read(path, Attempt), options, findings, required, new)
+            with log.about(path := layout.attempt(id)):
+                _check_attempt(loader, store.read(path, Attempt), options, log, required, new)
         for id in runs:
-            with findings.about(layout.run(id)):
+            with log.about(layout.run(id)):
                 evidence = loader.evidence(id)
-                _check_contamination(store, evidence, findings, required and new)
+                _check_contamination(store, evidence, log, required and new)
                 obstacle = why_run_is_trusted(store, evidence.run) or _replay_run(loader, evidence, options)
-                _conclude(findings, layout.grades(id), obstacle)
+                _conclude(log, layout.grades(id), obstacle)
 
 
 def _check_attempt(
-    loader: EvidenceLoader, attempt: Attempt, options: Options, findings: Findings, required: bool, new: bool
+    loader: EvidenceLoader, attempt: Attempt, options: Options, log: ValidationLog, required: bool, new: bool
 ) -> None:
     path = layout.attempt(attempt.id)
     if all_carried(loader.store, attempt):  # The attempts that gave its answers answer for them.
@@ -83,19 +82,19 @@ def _check_attempt(
             raise Damaged(
                 path, f"is new, and {error}", "Record it again with what is installed here."
             ) from None
-        _conclude(findings, path, f"It {error}")
+        _conclude(log, path, f"It {error}")
         return
-    _conclude(findings, path, obstacle)
+    _conclude(log, path, obstacle)
     if obstacle and required and attempt.blinding == "enforced":
         fix = "Make it reproducible here, or withdraw it from the change."
         raise Damaged(path, f"is stamped enforced, and was not reproduced. {obstacle}", fix)
 
 
-def _conclude(findings: Findings, path: str, obstacle: str | None) -> None:
+def _conclude(log: ValidationLog, path: str, obstacle: str | None) -> None:
     if obstacle:
-        findings.not_replayed.append(Remark(path, obstacle))
+        log.not_replayed.append(Remark(path, obstacle))
     else:
-        findings.replayed.append(path)
+        log.replayed.append(path)
 
 
 def _replay_attempt(
@@ -161,7 +160,7 @@ def _replay_attempt(
         store.note(f"{layout.attempt(attempt.id)} rested on what has changed since: {changes}.")
     if failed:
         return f"It cannot be replayed here: the strategy fails on {some(failed)}. `blindtest try` shows why."
-    if BLINDING_LEVELS.index(attempt.blinding) < BLINDING_LEVELS.index(again.blinding):
+    if weakest([attempt.blinding, again.blinding]) != attempt.blinding:
         problem = f"is stamped {attempt.blinding}, but running it earns only {again.blinding}."
         raise Damaged(layout.attempt(attempt.id), problem, "Record the attempt with `blindtest run`.")
     return None
@@ -187,7 +186,7 @@ def _close(one: float | None, other: float | None) -> bool:
     return one == other if one is None or other is None else abs(one - other) < 1e-6
 
 
-def _check_contamination(store: Store, evidence: Evidence, findings: Findings, strict: bool) -> None:
+def _check_contamination(store: Store, evidence: Evidence, log: ValidationLog, strict: bool) -> None:
     run, strategy = evidence.run, load_folder(store, "strategy", evidence.attempt.strategy)
     files = {name: file.data for name, file in strategy.files.items()}
     stamped = {(one.file, case) for one in run.contamination for case in one.cases}
@@ -198,7 +197,7 @@ def _check_contamination(store: Store, evidence: Evidence, findings: Findings, s
     if strict or run.tool == __version__:
         raise Damaged(layout.run(run.id), problem, "Record the run with `blindtest run`.")
     # Another release's check may honestly have found less.
-    findings.not_replayed.append(Remark(layout.run(run.id), f"It is from release {run.tool}, and {problem}"))
+    log.not_replayed.append(Remark(layout.run(run.id), f"It is from release {run.tool}, and {problem}"))
 
 
 def _replay_run(loader: EvidenceLoader, evidence: Evidence, options: Options) -> str | None:

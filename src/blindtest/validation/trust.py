@@ -13,35 +13,35 @@ from blindtest.records.events import Erasure, Event, Override, Retraction
 from blindtest.records.forward import Arrival
 from blindtest.records.runs import Grades, Run
 from blindtest.records.truth import Resolutions
-from blindtest.validation.findings import Findings, Remark
+from blindtest.validation.problems import Remark, ValidationLog
 
 
 def list_trust(
-    store: Store, old: Collection[str], attempts: list[str], runs: list[str], findings: Findings
+    store: Store, old: Collection[str], attempts: list[str], runs: list[str], log: ValidationLog
 ) -> None:
     for id in attempts:
-        with findings.about(path := layout.attempt(id)):
+        with log.about(path := layout.attempt(id)):
             attempt = store.read(path, Attempt)
             if all_carried(store, attempt):
                 continue
             if reason := why_attempt_is_trusted(store, attempt):
                 carried = sum(attempt.carried.values())
                 checked = f" {carried:,} of its answers are carried over."
-                findings.on_trust.append(Remark(path, reason + checked * bool(carried)))
+                log.on_trust.append(Remark(path, reason + checked * bool(carried)))
             elif attempt.blinding != "enforced":
-                findings.on_trust.append(Remark(path, f"It is {attempt.blinding}, and not enforced."))
+                log.on_trust.append(Remark(path, f"It is {attempt.blinding}, and not enforced."))
     for id in runs:
-        with findings.about(path := layout.run(id)):
+        with log.about(path := layout.run(id)):
             if reason := why_run_is_trusted(store, store.read(path, Run)):
-                findings.on_trust.append(Remark(layout.grades(id), reason))
+                log.on_trust.append(Remark(layout.grades(id), reason))
             elif cases := _graded_though_erased(store, id):
-                findings.on_trust.append(
+                log.on_trust.append(
                     Remark(layout.grades(id), f"It grades cases that are erased: {some(cases)}.")
                 )
     for path in (path for folder in ("events", "datasets", "panels") for path in store.walk(folder)):
-        with findings.about(path):
+        with log.about(path):
             if path not in old and (remark := _vouched_for(store, path)):
-                findings.on_trust.append(Remark(path, remark))
+                log.on_trust.append(Remark(path, remark))
 
 
 def _vouched_for(store: Store, path: str) -> str | None:
@@ -62,7 +62,7 @@ def all_carried(store: Store, attempt: Attempt) -> bool:
 
 def why_attempt_is_trusted(store: Store, attempt: Attempt) -> str | None:
     """Why an attempt cannot be replayed, when its records alone show that."""
-    if attempt.blinding == "attested" and not attempt.components:
+    if attempt.submitted:
         return "It is attested: the predictions were made elsewhere, and cannot be replayed."
     return _unrepeatable(store, "strategy", attempt.strategy)
 

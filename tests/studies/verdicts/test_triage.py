@@ -5,7 +5,7 @@ import re
 import pytest
 
 from blindtest.ledger.store import now
-from blindtest.studies.verdicts.amend import next_version
+from blindtest.studies.verdicts.amend import next_fork_id
 
 from support.guides import not_printed, run_guide
 from support.project import Project
@@ -192,7 +192,7 @@ def test_amend_takes_dev_misses_and_needs_a_flag_for_live_gaps_and_the_holdout(m
     [("gate", "gate-v3"), ("gate-v9", "gate-v10"), ("v1", "v2"), ("csv2", "csv2-v2"), ("a.v1", "a.v2")],
 )
 def test_a_fork_gets_the_next_free_version(id, fork):
-    assert next_version(id, ["gate-v2"]) == fork
+    assert next_fork_id(id, ["gate-v2"]) == fork
 
 
 def test_the_guide_goes_from_import_to_amended_fork(tmp_path):

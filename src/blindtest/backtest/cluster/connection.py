@@ -117,13 +117,13 @@ def open_cluster(address: str) -> Iterator[Cluster]:
         stack.enter_context(_silence_dask())
         if address == "local":
             scheduler, security = stack.enter_context(local.start_local())
-            workers, patience = local.WORKERS, LOCAL_START_SECONDS
+            workers, timeout = local.WORKERS, LOCAL_START_SECONDS
         else:
             wait_for(_check_scheduler(address))
-            scheduler, security, workers, patience = address, None, 1, CONNECT_SECONDS
+            scheduler, security, workers, timeout = address, None, 1, CONNECT_SECONDS
         with local.uninterrupted():
-            cluster = Cluster(address, stack.enter_context(_client(scheduler, security, patience)))
-        cluster.wait_for_workers(workers, patience)
+            cluster = Cluster(address, stack.enter_context(_client(scheduler, security, timeout)))
+        cluster.wait_for_workers(workers, timeout)
         yield cluster
 
 
@@ -152,12 +152,12 @@ async def _check_scheduler(address: str) -> None:
 
 
 @contextmanager
-def _client(address: str, security: "Security | None", patience: float) -> Iterator[Any]:
+def _client(address: str, security: "Security | None", timeout: float) -> Iterator[Any]:
     from distributed import Client
 
     try:
         client: Any = Client(  # type: ignore[no-untyped-call]
-            address, security=security, timeout=patience, set_as_default=False
+            address, security=security, timeout=timeout, set_as_default=False
         )
     except OSError:
         raise Incomplete(f"The scheduler at {address} was lost.") from None

@@ -1,13 +1,13 @@
-"""Does a strategy carry the panel with it? Its files are searched for the cases and their resolutions."""
+"""Searching a strategy's files for the panel's inputs, resolutions and opaque ids."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import compress, count
 from typing import TYPE_CHECKING, Literal
 
-from blindtest.backtest.contamination.answer_tables import tabled
+from blindtest.backtest.contamination.answer_tables import find_answer_tables
 from blindtest.backtest.contamination.folding import fold, prose_of, read_text, squash
-from blindtest.backtest.contamination.opaque_ids import identified
+from blindtest.backtest.contamination.opaque_ids import find_opaque_ids
 from blindtest.records.base import Task
 from blindtest.records.cases import Case
 from blindtest.records.runs import Contamination
@@ -44,11 +44,13 @@ def find_contamination(
     folded = {name: fold(read_text(data)) for name, data in files.items()}
     verbatim: dict[tuple[str, Kind], dict[str, bool]] = defaultdict(dict)
     # A label or a path is no finding by itself: a classifier has to name them all.
-    for name, kind, case, whole in _copied(folded, cases, truths if TASKS[task].free_text else (), squashed):
+    for name, kind, case, whole in _find_copies(
+        folded, cases, truths if TASKS[task].free_text else (), squashed
+    ):
         verbatim[name, kind][case] = whole or verbatim[name, kind].get(case, False)
-    for name, case in tabled(folded, cases, truths):
+    for name, case in find_answer_tables(folded, cases, truths):
         verbatim[name, "resolution"][case] = True
-    for name, case in identified(files, folded, cases):
+    for name, case in find_opaque_ids(files, folded, cases):
         verbatim[name, "opaque-id"][case] = True
     order = {case.id: at for at, case in enumerate(cases)}
     return tuple(
@@ -64,7 +66,7 @@ def _outcomes(truth: Truth) -> list[str]:
     return [*truth.answers, *quoted]
 
 
-def _copied(
+def _find_copies(
     folded: Mapping[str, bytes], cases: Sequence[Case], truths: Sequence[Truth], squashed: Squash
 ) -> Iterator[tuple[str, Kind, str, bool]]:
     """Each file that holds a case's text, which text that is, the case, and whether the copy is whole."""

@@ -21,7 +21,7 @@ _CUT = re.compile("[:=|]")
 _OPAQUE_ID = re.compile(rb"[0-9a-f]{16}")
 
 
-def tabled(
+def find_answer_tables(
     folded: Mapping[str, bytes], cases: Sequence[Case], truths: Sequence[Truth]
 ) -> Iterator[tuple[str, str]]:
     """Each file and case whose answer stands as far from its id as the file's other answers do."""

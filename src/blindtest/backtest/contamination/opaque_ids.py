@@ -17,7 +17,7 @@ DIGITS = 16
 _HEX = re.compile(rb"[0-9a-f]{%d,}+" % DIGITS)
 
 
-def identified(
+def find_opaque_ids(
     files: Mapping[str, bytes], folded: Mapping[str, bytes], cases: Sequence[Case]
 ) -> Iterator[tuple[str, str]]:
     """Each file and case whose opaque id is in the file or in its name."""

@@ -51,7 +51,7 @@ def arrival_pins(
 def _made_elsewhere(store: Store, dataset: str, cases: Collection[str]) -> Iterator[str]:
     for id in attempt_ids(store):
         attempt = store.read(layout.attempt(id), Attempt)
-        if attempt.blinding == "attested" and not attempt.components:
+        if attempt.submitted:
             panel = store.read(layout.panel(attempt.panel), Panel)
             if panel.dataset == dataset and any(case in cases for case in panel.cases):
                 yield id

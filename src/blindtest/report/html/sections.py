@@ -38,7 +38,7 @@ class Section:
         self.runs = [(row, contents.evidence[row.run]) for row in self.group.rows if row.run]
         """The ranked runs, then the unranked ones."""
         self.checks = trust.checks(self.group, self.ranked)
-        self.warnings = trust.other_warnings(self.group, self.ranked)
+        self.warnings = trust.other_warnings(self.group, self.checks)
         self.mark_meanings = trust.mark_meanings(self.group)
         self.trade_offs = charts.trade_offs(self.group, self.ranked)
 

@@ -70,10 +70,9 @@ def mark_meanings(group: Group) -> list[str]:
     return [f"{mark.capitalize()}: {meaning}." for mark, meaning in meanings.items() if mark in used]
 
 
-def other_warnings(group: Group, ranked: Sequence[Row]) -> list[str]:
+def other_warnings(group: Group, given: Sequence[Check]) -> list[str]:
     """The board's warnings that no check has given."""
-    given = [check.grounds for check in checks(group, ranked)]
-    return [warning for warning in group.warnings if not any(warning in grounds for grounds in given)]
+    return [warning for warning in group.warnings if not any(warning in check.grounds for check in given)]
 
 
 def _with_doubts(check: Check, group: Group) -> Check:

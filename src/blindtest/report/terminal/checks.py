@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from blindtest.report.terminal.document import Block, Bullets, Heading, Verbatim
 from blindtest.scoring.wording import count
-from blindtest.validation.findings import Validation
+from blindtest.validation.problems import Validation
 
 if TYPE_CHECKING:
     from blindtest.backtest.erase import Erased

@@ -10,8 +10,8 @@ from pathlib import Path
 from blindtest.ledger.watcher import Watcher
 from blindtest.report.terminal.raw import without_runner_commands
 
-_PATIENCE = 0.5
-"""Seconds before a bar appears. Quick work needs none, and so never pays for importing one."""
+_DELAY_SECONDS = 0.5
+"""Before a bar appears. Quick work needs none, and so never pays for importing one."""
 
 
 class Console(Watcher):
@@ -54,7 +54,7 @@ class _Bar:
         self._painter.join()
 
     def _paint(self, title: str, total: int) -> None:
-        if self._finished.wait(_PATIENCE):
+        if self._finished.wait(_DELAY_SECONDS):
             return
         from rich import console, progress
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from blindtest.records.decisions import Cut, RuleDecision
 from blindtest.report.terminal.document import Block, Bullets, Table, Verbatim, shorten, with_details
 from blindtest.scoring.doubts import qualified
-from blindtest.scoring.history import Looks
+from blindtest.scoring.looks import Looks
 from blindtest.scoring.wording import count, listed, percent, threshold_text
 from blindtest.studies.disclosure import describe_looks
 from blindtest.studies.verdicts.tune import POOLED, Tuning

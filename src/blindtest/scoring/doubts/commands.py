@@ -9,7 +9,7 @@ def label_answers(run: Scored) -> str:
 
 def run_again(run: Scored) -> str:
     card = run.card
-    if card.blinding == "attested" and not run.components:
+    if run.submitted:
         return f"blindtest submit {card.strategy} FILE --panel {card.panel} --again"
     return f"blindtest run {card.strategy} --panel {card.panel} --judge {card.judge} --again"
 
@@ -17,7 +17,7 @@ def run_again(run: Scored) -> str:
 def answer_panel(rival: Scored, like: Scored) -> str:
     """Bring a strategy into another run's group."""
     group = f"--panel {like.card.panel} --judge {like.card.judge}"
-    if rival.card.blinding == "attested" and not rival.components:
+    if rival.submitted:
         return f"blindtest submit {rival.card.strategy} FILE {group}"
     return f"blindtest run {rival.card.strategy} {group}"
 

@@ -11,7 +11,7 @@ from blindtest.ledger.runs import retracted_runs, run_ids
 from blindtest.ledger.store import Store
 from blindtest.studies.judging.agreement import Pair, measure_agreement
 from blindtest.studies.judging.calibrate import CalibrationResult, disagreement
-from blindtest.studies.judging.recorded import RecordedAnswer, recorded_answers
+from blindtest.studies.judging.recorded import RecordedAnswer, graded_answers
 
 
 def compare_judges(store: Store, id: str, against: str) -> CalibrationResult:
@@ -53,7 +53,7 @@ def _decided(loader: EvidenceLoader, judge: LoadedManifest) -> dict[str, Recorde
         one.item.id: one
         for run in run_ids(loader.store)
         if RunName.parse(run).judge == judge.id and run not in retracted
-        for one in recorded_answers(loader, run)
+        for one in graded_answers(loader, run)
         if one.graded_by(judge)
         and not one.ruling.by
         and not (one.given.declined or is_blank(one.given.answer) or one.truth.quality == "unavailable")

@@ -119,8 +119,8 @@ def _for_strategy(
         with open_strategy(store, strategy, panel, options, repeat=None) as opened:
             return opened.ask(journal, budget)
 
-    names = zip(panel.opaque_ids, panel.record.cases, strict=True)
-    return _RepeatedWork(Answer, {id: case for id, case in names if case not in panel.dataset.erased}, ask)
+    case_of = {id: case for id, case in panel.case_of.items() if case not in panel.dataset.erased}
+    return _RepeatedWork(Answer, case_of, ask)
 
 
 def _for_judge(store: Store, judge: LoadedManifest, panel: StoredPanel, options: Options) -> _RepeatedWork:

@@ -16,7 +16,7 @@ from blindtest.records.checks import Label, Subject
 from blindtest.records.runs import Grade, Item, Ruling
 from blindtest.studies.judging.recorded import (
     RecordedAnswer,
-    recorded_answers,
+    graded_answers,
     runs_with_datasets,
     subject_of,
 )
@@ -94,7 +94,7 @@ def _look_up(
         answer
         for run, _, dataset in runs_with_datasets(loader.store)
         if dataset in datasets
-        for answer in recorded_answers(loader, run)
+        for answer in graded_answers(loader, run)
         if (answer.subject.case, answer.subject.answer) in cases
     ]
     rulings = {one.item.id: one.ruling for one in found if one.graded_by(judge)}

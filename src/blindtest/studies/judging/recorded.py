@@ -54,7 +54,7 @@ def subject_of(loader: EvidenceLoader, label: Label) -> Subject:
     return label.subject._replace(truth=loader.dataset(label.dataset).first_version(label.truth, label.case))
 
 
-def recorded_answers(loader: EvidenceLoader, run: str) -> Iterator[RecordedAnswer]:
+def graded_answers(loader: EvidenceLoader, run: str) -> Iterator[RecordedAnswer]:
     """Without failures and erased cases."""
     found = loader.evidence(run)
     dataset = loader.dataset(found.panel.dataset)

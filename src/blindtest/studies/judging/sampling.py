@@ -1,8 +1,7 @@
 """Which answers a grader is asked about: those to a random sample of cases, or the borderline ones."""
 
 from collections import deque
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from blindtest.backtest.board import record_event
@@ -12,16 +11,13 @@ from blindtest.backtest.score import cached_scores
 from blindtest.errors import InputError
 from blindtest.ledger import layout
 from blindtest.ledger.layout import RunName
-from blindtest.ledger.runs import find_run, run_ids
+from blindtest.ledger.runs import find_run, group_runs, retracted_runs, run_ids
 from blindtest.ledger.store import Store
 from blindtest.records.answers import Predictions
 from blindtest.records.base import opaque_id
 from blindtest.records.checks import Sample, Subject
-from blindtest.records.events import Event
 from blindtest.records.runs import Run
-from blindtest.records.truth import Quality, Turn
 from blindtest.scoring.corrected import PeopleLabels
-from blindtest.scoring.history import retractions
 from blindtest.scoring.scorecard import Scored
 from blindtest.stats.shuffle import draw, shuffled
 from blindtest.studies.judging.labelling import Grader, Labeller
@@ -52,25 +48,12 @@ class Asked(NamedTuple):
         return not (labeller.own(self.subject) if self.shared else labeller.labelled(self.subject))
 
 
-@dataclass(frozen=True)
-class Card:
-    """An answer as a grader sees it. Nothing here says whose it is, or what the judge made of it."""
-
-    input: str
-    truth: tuple[str, ...]
-    quality: Quality
-    answer: str
-    holdout: bool
-    thread: tuple[Turn, ...]
-    """Where the truth was made of its messages."""
-
-
 def runs_to_review(loader: EvidenceLoader, panel: str | None = None, run: str | None = None) -> list[str]:
     """The runs that are not retracted, newest first, after the one that was named.
 
     Those on a truth that their panel has since left come last, however late they were graded.
     """
-    store, retracted = loader.store, retractions(loader.store.live(Event))
+    store, retracted = loader.store, retracted_runs(loader.store)
     named = find_run(store, run) if run else None
     if named in retracted:
         raise InputError(f"{named} was retracted, so it is no evidence. Name another run.")
@@ -100,15 +83,9 @@ def choose_group(loader: EvidenceLoader, panel: str | None, run: str | None) -> 
 
 def runs_beside(store: Store, run: str) -> list[Scored]:
     """The runs with this one's panel, judge and truth that are not retracted."""
-
-    def group(id: str) -> tuple[str, str, str]:
-        name = RunName.parse(id)
-        return name.panel, name.judge, name.truth
-
-    retracted = retractions(store.live(Event))
-    return cached_scores(
-        store, sorted(id for id in run_ids(store) if group(id) == group(run) and id not in retracted)
-    )
+    name = RunName.parse(run)
+    group = set(group_runs(store, name.panel, name.judge, name.truth))
+    return cached_scores(store, sorted(group - retracted_runs(store)))
 
 
 def samples_for(store: Store, run: Scored) -> dict[str, Sample]:
@@ -153,20 +130,6 @@ def erased_answers(loader: EvidenceLoader, group: Sequence[Scored]) -> dict[str,
         predictions = loader.store.read(path, Predictions).predictions if dataset.erased else ()
         found[run.card.run] = dataset.erased_answers(predictions)
     return found
-
-
-def read_cards(loader: EvidenceLoader, queue: Collection[Asked]) -> dict[str, Card]:
-    """The texts of these answers, by id."""
-    cards = {}
-    for run in {asked.run for asked in queue}:
-        rows = case_results(evidence := loader.evidence(run), {})
-        for asked in (asked for asked in queue if asked.run == run):
-            row, truth = rows[asked.at], evidence.truths[asked.at]
-            thread = () if truth.distilled else truth.thread
-            cards[asked.id] = Card(
-                row.input, row.truth, row.quality, row.answer, row.split == "holdout", thread
-            )
-    return cards
 
 
 class _Sampler:

@@ -7,7 +7,7 @@ from blindtest.records.base import Result
 from blindtest.records.research import Concept, Worklist
 from blindtest.stats.rounding import rounded
 from blindtest.studies.research.files import ResearchFiles
-from blindtest.studies.research.gaps import survey
+from blindtest.studies.research.gaps import find_gaps
 from blindtest.studies.research.merge import is_edited
 from blindtest.studies.research.pages import Pages
 from blindtest.studies.research.results import independent, sources_of
@@ -52,7 +52,7 @@ class ResearchCoverage(Result):
 def coverage(store: Store, strategy: str, panel: str | None = None) -> ResearchCoverage:
     research = ResearchFiles(store, strategy)
     worklist = research.worklist()
-    found = survey(research, panel or worklist.panel)
+    found = find_gaps(research, panel or worklist.panel)
     n, gaps = (
         len(found.inputs),
         tuple(KnowledgeGap(case, found.inputs[case][:OPENING]) for case in found.gaps),

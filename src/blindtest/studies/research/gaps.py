@@ -13,7 +13,7 @@ from blindtest.ledger.store import Store
 from blindtest.search.knowledge import Knowledge
 from blindtest.search.tokens import Words
 from blindtest.studies.research.files import ResearchFiles
-from blindtest.studies.research.terms import opening_terms, telling
+from blindtest.studies.research.terms import opening_terms, subject_terms
 
 SECTIONS_READ = 5
 RELEVANT_SHARE = 0.25
@@ -48,7 +48,7 @@ def dev_inputs(store: Store, panel: str | None) -> dict[str, str]:
     return inputs
 
 
-def survey(research: ResearchFiles, panel: str | None) -> DevCaseTerms:
+def find_gaps(research: ResearchFiles, panel: str | None) -> DevCaseTerms:
     inputs = dev_inputs(research.store, panel)
     terms: dict[str, Terms] = {case: opening_terms(input) for case, input in inputs.items()}
     knowledge = Knowledge(
@@ -67,8 +67,8 @@ def survey(research: ResearchFiles, panel: str | None) -> DevCaseTerms:
 
 def _sentences(headings: tuple[str, ...], text: str) -> list[set[str]]:
     """Each with its headings' terms. A whole section is too long: it shares words with anything."""
-    above = set(telling(" ".join(headings)))
-    return [above.union(telling(sentence)) for sentence in _SENTENCE_END.split(text)]
+    above = set(subject_terms(" ".join(headings)))
+    return [above.union(subject_terms(sentence)) for sentence in _SENTENCE_END.split(text)]
 
 
 def _relevant(case: Terms, sentence: set[str], weights: Mapping[str, float]) -> bool:

@@ -16,7 +16,7 @@ from blindtest.records.research import MAX_TITLE, Concept, Worklist
 from blindtest.search.corpus import read_text
 from blindtest.studies.research.coverage import ConceptState, states
 from blindtest.studies.research.files import WORKLIST, ResearchFiles
-from blindtest.studies.research.gaps import dev_inputs, survey
+from blindtest.studies.research.gaps import dev_inputs, find_gaps
 from blindtest.studies.research.themes import find_themes
 from blindtest.text import key_terms, normalise, stem, words
 
@@ -109,7 +109,7 @@ def _from_gaps(research: ResearchFiles, worklist: Worklist, limit: int) -> list[
     if waiting := [c.id for c in themes if state[c.id] not in ("merged", "blocked")]:
         research.store.note(f"The gaps are not known until the last wave is run and merged: {some(waiting)}.")
         return []
-    found = survey(research, worklist.panel)
+    found = find_gaps(research, worklist.panel)
     if not found.inputs:
         raise InputError("There are no dev cases to find themes in. Import some, or name the topics.")
     blocked = {stem(c.words[0]) for c in themes if state[c.id] == "blocked"}

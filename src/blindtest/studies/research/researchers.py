@@ -47,17 +47,17 @@ class AgentResearcher:
     def __init__(self, store: Store, settings: Mapping[str, object], context: EngineContext) -> None:
         typed = _read(settings, AgentSettings, self.role)
         words = split_command(typed.command)
-        command = [_brought_in(store, word, context.files, not n) for n, word in enumerate(words)]
-        self._settings, self._surroundings = replace(typed, command=tuple(command)), context
+        command = [_copy_if_file(store, word, context.files, not n) for n, word in enumerate(words)]
+        self._settings, self._context = replace(typed, command=tuple(command)), context
         self.secrets = [os.environ.get(name, "") for name in typed.env]
         self.priced = False
         self.run(Work([], jobs=1, on_result=lambda *_: None))  # So that a bad command is refused now.
 
     def run(self, work: Work[Assignment, str]) -> None:
-        run_command(self._settings, self._surroundings, work, lambda assignment: assignment.prompt)
+        run_command(self._settings, self._context, work, lambda assignment: assignment.prompt)
 
     def can_open(self, source: Source) -> bool:
-        online = self._settings.network or not self._surroundings.confinement.sandbox
+        online = self._settings.network or not self._context.confinement.sandbox
         return online or site(source.url) is None
 
 
@@ -104,7 +104,7 @@ def _read(settings: Mapping[str, object], kind: type[S], role: Researcher) -> S:
         raise InputError(f"--set: {str(error).replace('$.', '').rstrip('.')}.") from None
 
 
-def _brought_in(store: Store, word: str, folder: Path, is_program: bool) -> str:
+def _copy_if_file(store: Store, word: str, folder: Path, is_program: bool) -> str:
     """A file that the command names is copied to where the agent runs. An installed program is not."""
     if not os.path.isfile(word):  # noqa: PTH113  (`Path.is_file` raises at a long word.)
         return word

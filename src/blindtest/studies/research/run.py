@@ -1,8 +1,6 @@
 """Writing the prompts, and getting a result for each concept that has none."""
 
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -17,6 +15,7 @@ from blindtest.records.base import Result, encode
 from blindtest.records.research import Claim, Concept, Findings, Worklist
 from blindtest.runtime.endpoints import refuse_echo
 from blindtest.runtime.engine import EngineContext
+from blindtest.runtime.temporary_folders import private_folder
 from blindtest.runtime.work import CallFailed, Work
 from blindtest.studies.research.coverage import ConceptState, states
 from blindtest.studies.research.files import ResearchFiles
@@ -50,14 +49,11 @@ class ResearchProgress(Result):
 def run(store: Store, strategy: str, settings: Mapping[str, object], options: Options) -> ResearchProgress:
     """`settings` are an agent's or a model's. With none, the prompts are left for an operator."""
     research = ResearchFiles(store, strategy)
-    with (
-        store.exclusive(research.folder.replace("/", "-")),
-        TemporaryDirectory(prefix="blindtest-") as folder,
-    ):
+    with store.exclusive(research.folder.replace("/", "-")), private_folder() as folder:
         worklist = research.planned_worklist()
         context = EngineContext(
             research.folder,
-            Path(folder).resolve(),
+            folder,
             "diagnosis",
             store.cache,
             confinement(store, options),

@@ -1,4 +1,4 @@
-"""The words by which a case's subject is told."""
+"""The words of a case that say what it is about."""
 
 from blindtest.studies.research.prose import prose
 from blindtest.text import STOP_WORDS, stem, words
@@ -20,11 +20,11 @@ _CHATTER = """
 _IGNORED = frozenset(map(stem, _CHATTER.split()))
 
 
-def telling(text: str) -> dict[str, str]:
+def subject_terms(text: str) -> dict[str, str]:
     """Each stem of substance, with a word that it was written as. Numbers and ids say nothing of a theme."""
     found = (w for w in words(text) if w not in STOP_WORDS and len(w) > 1 and sum(map(str.isdigit, w)) < 2)
     return {term: word for word in found if (term := stem(word)) not in _IGNORED and not word.isdigit()}
 
 
 def opening_terms(input: str) -> dict[str, str]:
-    return telling(prose(input[:_SEARCHED])[:OPENING])
+    return subject_terms(prose(input[:_SEARCHED])[:OPENING])

@@ -1,4 +1,4 @@
-"""The themes of some cases: a leading word, and the words that keep it company."""
+"""The themes of some cases: a leading word, and the words that occur with it."""
 
 import math
 from collections import Counter, defaultdict
@@ -35,9 +35,11 @@ def find_themes(survey: DevCaseTerms, cases: Sequence[str], spent: Collection[st
         leads = sorted((t for t in groups if t not in spent), key=lambda t: (-len(groups[t]), t))[:CANDIDATES]
         if not leads:
             return
-        company = {lead: _company(lead, [left[case] for case in groups[lead]], shares) for lead in leads}
-        lead = max(leads, key=lambda term: round(math.fsum(company[term].values()), 6))
-        yield Theme(tuple(spelling[term] for term in company[lead]), groups[lead])
+        related = {
+            lead: _related_terms(lead, [left[case] for case in groups[lead]], shares) for lead in leads
+        }
+        lead = max(leads, key=lambda term: round(math.fsum(related[term].values()), 6))
+        yield Theme(tuple(spelling[term] for term in related[lead]), groups[lead])
         for case in groups[lead]:
             del left[case]
 
@@ -55,7 +57,7 @@ def _vocabulary(survey: DevCaseTerms) -> tuple[dict[str, int], dict[str, str]]:
     return {term: n for term, n in holders.items() if n > 1}, spelling
 
 
-def _company(lead: str, cases: Sequence[set[str]], shares: Mapping[str, float]) -> dict[str, float]:
+def _related_terms(lead: str, cases: Sequence[set[str]], shares: Mapping[str, float]) -> dict[str, float]:
     """The lead and its closest companions, each with how much more these cases use it than others do."""
     together = Counter(chain.from_iterable(cases))
     pull = {

@@ -16,14 +16,13 @@ from blindtest.backtest.predict import DEFAULT_DEPTH, open_strategy
 from blindtest.backtest.results import case_results
 from blindtest.errors import InputError, some
 from blindtest.judges.ranking import hits_of, ranking_settings, ranks_of
-from blindtest.ledger.runs import find_run
+from blindtest.ledger.runs import find_run, retracted_runs
 from blindtest.ledger.store import Store
 from blindtest.records.answers import Hit
 from blindtest.records.base import Result
 from blindtest.records.events import Event
 from blindtest.records.parity import Misses
 from blindtest.scoring.evidence import Evidence
-from blindtest.scoring.history import retractions
 from blindtest.studies.looks import open_cases
 from blindtest.studies.retrieval.expected_documents import ExpectedDocuments, terms
 from blindtest.studies.retrieval.phrasing import (
@@ -119,7 +118,7 @@ def _require_sound(store: Store, evidence: Evidence) -> None:
             f"The results of {run} were submitted, so there is no engine to ask again at depth {DEEP}. "
             "Run the engine as a command, http or python strategy. `show` gives the scores by phrasing."
         )
-    if run in retractions(store.live(Event)):
+    if run in retracted_runs(store):
         raise InputError(f"{run} is retracted. Make a new run with {again}.")
     if attempt.errors_as_wrong:
         raise InputError(

@@ -1,11 +1,11 @@
 """Scores by how questions are phrased and by who wrote them, which shows a golden set that flatters."""
 
-import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache as memoised
 from pathlib import Path
+from statistics import fmean
 from typing import Literal, NamedTuple
 
 from blindtest.backtest.corpora import locate_corpora
@@ -180,4 +180,4 @@ def _describe(name: str, questions: Sequence[_Question]) -> QuestionSet:
 
 
 def _mean(values: Sequence[float]) -> float:
-    return rounded(math.fsum(values) / len(values))
+    return rounded(fmean(values))

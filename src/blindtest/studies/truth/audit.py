@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from blindtest.backtest.board import record_event
-from blindtest.backtest.corrections import required
+from blindtest.backtest.corrections import require_reason
 from blindtest.backtest.warnings import justified
 from blindtest.errors import InputError, some, suggest
 from blindtest.intake.audit.findings import Audit, audit
@@ -31,7 +31,7 @@ def justify(
     store: Store, dataset: str, uses: Iterable[tuple[str, str]], reason: str, version: str | None = None
 ) -> None:
     """Record that each (case, term) is harmless, or none if one is no leak. A case may be `EVERY_CASE`."""
-    reason = typed_text_masker(store, dataset)(required(reason))
+    reason = typed_text_masker(store, dataset)(require_reason(reason))
     with store.transaction():
         stored = StoredDataset(store, dataset)
         truths = stored.truths(stored.version(version))

@@ -50,7 +50,7 @@ def amend(store: Store, run: str, *, fork: str | None = None, holdout: bool = Fa
         cases, texts = tuple(event.case for event in taken), tuple(dict.fromkeys(map(lesson, taken)))
         if fork is None:
             _refuse_repeat(store, run, cases, texts)
-            fork = next_version(parent, folder_ids(store, "strategy"))
+            fork = next_fork_id(parent, folder_ids(store, "strategy"))
         new(store, "strategy", fork, forked_from=parent)
         prompt = f"{layout.folder('strategy', fork)}/prompt.md"
         if (before := store.bytes_of(prompt)) is None:
@@ -76,7 +76,7 @@ def lesson(triage: Triage) -> str:
     return " ".join((triage.amendment or triage.why).split())
 
 
-def next_version(id: str, taken: Sequence[str]) -> str:
+def next_fork_id(id: str, taken: Sequence[str]) -> str:
     """`gate` and `gate-v1` are followed by `gate-v2`, or by the first later version that is free."""
     versioned = re.fullmatch(r"((?:.*[-._])?v)(\d{1,6})", id)
     stem, number = (versioned[1], int(versioned[2]) + 1) if versioned else (f"{id}-v", 2)

@@ -101,7 +101,7 @@ def backtest_report(
     calls = close_calls(store, rows)
     borderline = tuple(_borderline(visible[id], call.because) for id, call in calls.items() if id in visible)
     return BacktestReport(
-        cohort=_makeup(evidence, scored, raw),
+        cohort=_cohort_summary(evidence, scored, raw),
         raw=raw,
         adjusted=_adjust(rows, names, triaged) if triaged else None,
         errors=sort_errors(store, evidence, rows, opened=opened),
@@ -128,7 +128,7 @@ def _holdout_labels(
     return {key: f"(holdout label {number})" for number, key in enumerate(hidden, 1)}
 
 
-def _makeup(evidence: Evidence, scored: Scored, raw: ConfusionMatrix) -> CohortSummary:
+def _cohort_summary(evidence: Evidence, scored: Scored, raw: ConfusionMatrix) -> CohortSummary:
     dates = [case.date for case in evidence.cases if case.date]
     caveats = list(scored.card.caveats)
     if rare := sum(0 < label.cases < 5 for label in raw.labels):

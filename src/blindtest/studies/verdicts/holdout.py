@@ -12,7 +12,7 @@ from blindtest.scoring.history import History
 from blindtest.scoring.wording import count
 
 
-def inspect(
+def fair_test_claim(
     loader: EvidenceLoader, evidence: Evidence, rows: Sequence[CaseResult], history: History
 ) -> tuple[FairTest, list[str]]:
     """The claim that the run is a fair test, and what a reader should know even if it is.

@@ -284,6 +284,5 @@ def _catch_up(dataset: StoredDataset, proof: Scored, waiting: set[str]) -> str:
     if standing_attempts(store, panel=panel.id, strategy=card.strategy):
         verb = "regrade"
     else:
-        is_made_elsewhere = card.blinding == "attested" and not proof.components
-        verb = f"submit {card.strategy} FILE" if is_made_elsewhere else f"run {card.strategy}"
+        verb = f"submit {card.strategy} FILE" if proof.submitted else f"run {card.strategy}"
     return f"blindtest {verb} --panel {panel.id} --judge {card.judge}"

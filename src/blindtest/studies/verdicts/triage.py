@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from blindtest.backtest.board import record_event
-from blindtest.backtest.corrections import position
 from blindtest.backtest.evidence import EvidenceLoader
 from blindtest.backtest.results import CaseResult
 from blindtest.backtest.score import cached_scores
@@ -88,7 +87,7 @@ def confirm(
     """Record a person's bucket for one error, by default the proposed one. It supersedes an earlier one."""
     with store.transaction():
         evidence, rows = load_verdicts(EvidenceLoader(store), run)
-        row, run = rows[position(evidence, case)], evidence.run.id
+        row, run = rows[evidence.position(case)], evidence.run.id
         masked = typed_text_masker(store, evidence.dataset.id)
         note, amendment = masked(note.strip()), masked(amendment.strip())
         proposed, _ = _propose(row, _cited_rules(store, evidence, [row]).get(case))

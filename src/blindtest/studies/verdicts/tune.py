@@ -10,6 +10,7 @@ from blindtest.backtest.results import CaseResult
 from blindtest.backtest.score import cached_scores
 from blindtest.errors import Incomplete, InputError, suggest
 from blindtest.ledger.folders import folder_ids
+from blindtest.ledger.journal import panel_journals
 from blindtest.ledger.store import Store
 from blindtest.records.answers import Attempt
 from blindtest.records.base import Result
@@ -25,7 +26,7 @@ from blindtest.stats.families import number_families
 from blindtest.stats.rounding import rounded
 from blindtest.studies.looks import WORN, count_looks, read_history, record_look
 from blindtest.studies.verdicts.decisions import as_verdict, label_sets
-from blindtest.studies.verdicts.holdout import inspect
+from blindtest.studies.verdicts.holdout import fair_test_claim
 from blindtest.studies.verdicts.thresholds import choose, promote
 from blindtest.studies.verdicts.verdict_run import answered, load_verdicts, truth_labels
 from blindtest.text.labels import verdict_key
@@ -107,7 +108,7 @@ def tune(
         test = _read(loader, holdout, "holdout")
         _check_same(dev, test)
         history = read_history(store)
-        claim, notes = inspect(loader, test.evidence, test.rows, history)
+        claim, notes = fair_test_claim(loader, test.evidence, test.rows, history)
         terms = Terms(floor, test.evidence.dataset.id, doubts(claim, history), bool(accept_no_skill))
         tested = zip(rules, test.samples(wanted, claim.seen(history)), strict=True)
         rules = tuple(promote(rule, sample, terms, history) for rule, sample in tested)
@@ -185,9 +186,8 @@ def _untrained(store: Store, dev: _SplitResults) -> tuple[_SplitResults, list[st
 
 
 def _refuse_unfinished(store: Store, run: str) -> None:
-    """Work that was begun and has no run yet is found by its journal, `STRATEGY|JUDGE__PANEL__HASH`."""
-    for journal in sorted((store.state / "journals").glob("*__*__*.jsonl")):
-        worker, panel, _ = journal.name.split("__")
+    """Work that was begun and has no run yet is found by its journal."""
+    for worker, panel, _ in panel_journals(store):
         # A judge never learns whose answers it grades, so its work may be any strategy's.
         strategy = run.partition("__")[0] if worker in folder_ids(store, "judge") else worker
         if (work := f"{strategy}__{panel}__").startswith(run) or run.startswith(work):

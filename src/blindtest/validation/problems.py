@@ -31,7 +31,7 @@ class Validation(Result):
     not_replayed: tuple[Remark, ...]
 
 
-class Findings:
+class ValidationLog:
     """Gathers problems, so that one does not hide the next."""
 
     def __init__(self) -> None:
