@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from blindtest.errors import InputError
-from blindtest.judges import plugin as judges
+from blindtest.judges.plugin import PluginJudge
 from blindtest.records.runs import Item
-from blindtest.strategies import plugin as engines
+from blindtest.strategies.plugin import PluginEngine
 
 from support.code import ask
 from support.engines import build, drive
@@ -35,10 +35,12 @@ def site(tmp_path, monkeypatch):
 
 
 def test_a_package_adds_an_engine_and_a_judge_that_load_only_in_the_worker(tmp_path):
-    assert "keywords" in engines.names() and "prefix" in judges.names()
-    engine = build(engines.find("keywords"), tmp_path, {"options": {"labels": {"refund": "billing.refund"}}})
+    assert "keywords" in PluginEngine.names() and "prefix" in PluginJudge.names()
+    engine = build(
+        PluginEngine.find("keywords"), tmp_path, {"options": {"labels": {"refund": "billing.refund"}}}
+    )
     assert ask(engine, "A Refund, please").answers == {"A Refund, please": "billing.refund"}
-    judge = build(judges.find("prefix"), tmp_path, {"options": {"separator": "."}})
+    judge = build(PluginJudge.find("prefix"), tmp_path, {"options": {"separator": "."}})
     done = drive(judge, [Item("a", "input", ("billing.fee",), "strong", "billing.refund")])
     assert done.results["a"].grade == "partial"
     assert (engine.blinding, judge.blinding) == ("enforced", "enforced")
@@ -46,11 +48,11 @@ def test_a_package_adds_an_engine_and_a_judge_that_load_only_in_the_worker(tmp_p
 
 
 def test_a_plug_in_that_refuses_its_options_stops_the_work(tmp_path):
-    assert 'set "options" to' in ask(build(engines.find("keywords"), tmp_path), "a").stopped
+    assert 'set "options" to' in ask(build(PluginEngine.find("keywords"), tmp_path), "a").stopped
 
 
 def test_a_name_must_belong_to_exactly_one_package(site):
-    assert engines.find("prefix") is None
-    register(site, "rival", {engines.GROUP: {"keywords": "rival:engine"}})
+    assert PluginEngine.find("prefix") is None
+    register(site, "rival", {PluginEngine.group: {"keywords": "rival:engine"}})
     with pytest.raises(InputError, match="Several packages"):
-        engines.find("keywords")
+        PluginEngine.find("keywords")

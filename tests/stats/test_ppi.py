@@ -8,14 +8,14 @@ from support.guides import REPOSITORY
 
 
 def test_ppi_gives_the_known_values():
-    estimate = ppi([1, 1, 0, 0, 1, 0, 1, 0], [1, 0, 0, 1, 1, 0, 1, 0], [1, 1, 0, 1, 0, 1, 0, 1])
-    assert estimate[:3] == pytest.approx((0.238095, 0.529762, 0.165051), abs=5e-7)
+    estimate = ppi([1, 1, 0, 0, 1, 0, 1, 0], [1, 0, 0, 1, 1, 0, 1, 0], [1, 1, 0, 1, 0, 1, 0, 1], pseudo=())
+    assert estimate == pytest.approx((0.238095, 0.529762, 0.165051), abs=5e-7)
 
 
 def test_a_sample_without_a_disagreement_still_leaves_doubt():
-    estimate = ppi([1] * 30, [1] * 30, [1] * 200)
-    assert estimate.error == 0
-    assert estimate.adjusted_error > 0.04
+    agreed = [1] * 30, [1] * 30, [1] * 200
+    assert ppi(*agreed, pseudo=()).error == 0
+    assert ppi(*agreed).error > 0.04
 
 
 @pytest.mark.parametrize(("judge", "rest"), [([1] * 4, [1] * 9), ([0, 1, 0, 1], [0, 1]), ([1, 0, 1, 0], [])])

@@ -21,7 +21,10 @@ ENGINES: dict[Role, dict[str, str]] = {
 """The built-in ones."""
 TRAINED_ON = "trained_on"
 """A setting of any strategy, which no engine sees: the panel that its model was fitted to."""
-_PLUGINS = {"strategy": "blindtest.strategies.plugin:", "judge": "blindtest.judges.plugin:"}
+_PLUGINS = {
+    "strategy": "blindtest.strategies.plugin:PluginEngine",
+    "judge": "blindtest.judges.plugin:PluginJudge",
+}
 
 
 def engine_type(role: Role, name: str, place: str) -> type[AnyEngine]:

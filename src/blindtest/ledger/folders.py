@@ -161,13 +161,10 @@ def is_executable(path: Path) -> bool:
 
 
 def _read_draft(store: Store, folder: str) -> dict[str, File]:
-    if (store.root / folder).is_symlink():
-        raise InputError(f"{folder} is a symbolic link, which cannot be frozen. Put a copy in its place.")
+    _refuse_links(store, [folder])
     present = store.walk(folder)
-    links = [path for path in present if (store.root / path).is_symlink()]
     paths = carried(store, present)
-    if links := sorted(set(links) & set(paths)):
-        raise InputError(f"{links[0]} is a symbolic link, which cannot be frozen. Put a copy in its place.")
+    _refuse_links(store, paths)
     if left_out := sorted(path for path in set(present) - set(paths) if not _LITTER.search(path)):
         store.note(f"Left out, because git ignores them: {some(left_out)}.")
     for path in paths:
@@ -178,6 +175,12 @@ def _read_draft(store: Store, folder: str) -> dict[str, File]:
             f"{folder} holds more than 1 GiB. Keep large files outside, and list them in `mounts`."
         )
     return {path: File((store.root / path).read_bytes(), is_executable(store.root / path)) for path in paths}
+
+
+def _refuse_links(store: Store, paths: list[str]) -> None:
+    for path in paths:
+        if (store.root / path).is_symlink():
+            raise InputError(f"{path} is a symbolic link, which cannot be frozen. Put a copy in its place.")
 
 
 def _require_portable(store: Store, present: list[str], carried: list[str]) -> None:

@@ -12,7 +12,7 @@ from msgspec.structs import force_setattr
 
 from blindtest.errors import InputError
 from blindtest.records.answers import Usage, weakest
-from blindtest.runtime.endpoints import bare_secrets
+from blindtest.runtime.endpoints import Variable, bare_secrets
 from blindtest.runtime.engine import Engine, EngineContext, Settings
 from blindtest.runtime.gateway.settings import GatewaySettings
 from blindtest.runtime.job import Job, Target
@@ -39,7 +39,7 @@ class CodeSettings(Settings, frozen=True, kw_only=True):
     """For one reply."""
     mounts: tuple[Word, ...] = ()
     """Files and folders to read. Relative ones start at the ledger."""
-    env: tuple[Annotated[str, Meta(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")], ...] = ()
+    env: tuple[Variable, ...] = ()
     """The names of environment variables to pass on."""
     network: bool = False
     gateway: GatewaySettings | None = None

@@ -5,21 +5,21 @@ import math
 import os
 import re
 import time
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import msgspec
 
 from blindtest.errors import InputError
-from blindtest.records.answers import Usage
-from blindtest.runtime.work import CallFailed
+from blindtest.runtime.work import CallFailed, unusable
+from blindtest.version import __version__
 
 if TYPE_CHECKING:
     import ssl
 
-    from aiohttp import ClientResponse
+    from aiohttp import ClientResponse, ClientSession
 
 Variable = Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z_][A-Za-z0-9_]*\Z")]
 """The name of an environment variable."""
@@ -106,7 +106,34 @@ def trusted_certificates(origin: str) -> "ssl.SSLContext":
     return context
 
 
-def proxy_for(origin: str) -> str | None:
+def open_session(origin: str, headers: Mapping[str, str], timeout: float) -> "ClientSession":
+    """Its calls carry these headers, and no cookie or other credential. Open it on the loop that uses it."""
+    import aiohttp
+
+    agent = {} if "user-agent" in map(str.lower, headers) else {"User-Agent": f"blindtest/{__version__}"}
+    return aiohttp.ClientSession(
+        connector=aiohttp.TCPConnector(limit=0, ssl=trusted_certificates(origin)),
+        cookie_jar=aiohttp.DummyCookieJar(),
+        headers={**agent, **headers},
+        proxy=_proxy_for(origin),
+        timeout=aiohttp.ClientTimeout(timeout, sock_connect=CONNECT_SECONDS),
+    )
+
+
+@contextmanager
+def network_failures(origin: str, timeout: float) -> Iterator[None]:
+    """Raise what goes wrong in a session's call as `CallFailed`."""
+    import aiohttp
+
+    try:
+        yield
+    except aiohttp.ClientError as error:
+        raise unreachable(origin, error) from None
+    except TimeoutError:
+        raise timed_out(origin, timeout) from None
+
+
+def _proxy_for(origin: str) -> str | None:
     """Looked up here because aiohttp's own way also sends the passwords in `.netrc`."""
     from urllib.request import getproxies, proxy_bypass
 
@@ -162,7 +189,7 @@ def refusal(origin: str, status: int, headers: Mapping[str, str], body: bytes) -
     return CallFailed("provider_error", f"{said}: {why}.", status=status, lasting=True)
 
 
-def unreachable(origin: str, error: BaseException | None = None) -> CallFailed:
+def unreachable(origin: str, error: BaseException | None) -> CallFailed:
     """What a failed connection means. A certificate that is refused stops the work, as a wrong key does."""
     import ssl
 
@@ -186,10 +213,6 @@ def timed_out(origin: str, seconds: float) -> CallFailed:
 
 def too_long(limit: int) -> CallFailed:
     return unusable(f'it is longer than "max_reply_bytes", which is {limit}')
-
-
-def unusable(flaw: ValueError | str, usage: Usage | None = None) -> CallFailed:
-    return CallFailed("invalid_response", f"The reply was not usable: {flaw}.", usage=usage)
 
 
 def _is_daily(body: bytes) -> bool:

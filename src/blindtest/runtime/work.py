@@ -105,6 +105,11 @@ class CallFailed(Exception):
         return RATE_LIMIT_PATIENCE if by_the_minute else BUSY_PATIENCE
 
 
+def unusable(flaw: Exception | str, usage: Usage | None = None) -> CallFailed:
+    """The failure of a call whose reply came, and has this flaw."""
+    return CallFailed("invalid_response", f"The reply was not usable: {flaw}.", usage=usage)
+
+
 class Work(Generic[In, Out]):
     """Items to get a result for. Use it from one thread at a time.
 
@@ -189,7 +194,7 @@ class Work(Generic[In, Out]):
         try:
             result = self.check(item, result)
         except ValueError as flaw:
-            self.fail(item, CallFailed("invalid_response", f"The reply was not usable: {flaw}.", usage=usage))
+            self.fail(item, unusable(flaw, usage))
             return
         self.taken -= 1
         self.limit = min(self.jobs, self.limit + 1)

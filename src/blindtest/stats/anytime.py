@@ -28,9 +28,9 @@ def anytime_interval(successes: float, n: float, alpha: float = ALPHA) -> Interv
     if not n:
         return 0.0, 1.0
     seen, is_ruled_out = rounded(successes / n), partial(_is_ruled_out, successes, n, alpha)
-    return _edge(seen, 0.0, is_ruled_out) if seen else 0.0, _edge(
-        seen, 1.0, is_ruled_out
-    ) if seen < 1 else 1.0
+    low = _edge(seen, 0.0, is_ruled_out) if seen else 0.0
+    high = _edge(seen, 1.0, is_ruled_out) if seen < 1 else 1.0
+    return low, high
 
 
 def anytime_rate(hits: Sequence[bool], families: Families = None, alpha: float = ALPHA) -> Interval:

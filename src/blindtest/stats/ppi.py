@@ -26,8 +26,7 @@ class Estimate(NamedTuple):
     """How far the judge is trusted, from 0 to 1."""
     mean: float
     error: float
-    adjusted_error: float
-    """With one pseudo-label in each cell, so that a small sample without a disagreement proves little."""
+    """The standard error. With the pseudo-labels, a small sample without a disagreement proves little."""
 
 
 class Gap(NamedTuple):
@@ -53,12 +52,7 @@ def ppi(
     residuals = [person - weight * judged for person, judged in pairs]
     padded = residuals + [person - weight * judged for person, judged in pseudo]
     imputed, noise = (weight * _mean(rest), weight * weight * variance(rest) / len(rest)) if rest else (0, 0)
-    return Estimate(
-        weight=weight,
-        mean=imputed + _mean(residuals),
-        error=math.sqrt(noise + variance(residuals) / n),
-        adjusted_error=math.sqrt(noise + variance(padded) / n),
-    )
+    return Estimate(weight, imputed + _mean(residuals), math.sqrt(noise + variance(padded) / n))
 
 
 def corrected_score(
@@ -72,7 +66,7 @@ def corrected_score(
     n, share = len(judged), len(open_cases) / len(judged)
     rest = [judged[index] for index in open_cases if index not in labels]
     estimate = ppi(list(labels.values()), [judged[index] for index in labels], rest)
-    mean, error = min(1.0, max(0.0, estimate.mean)), share * estimate.adjusted_error
+    mean, error = min(1.0, max(0.0, estimate.mean)), share * estimate.error
     score, spread = share * mean, error * error + mean * mean * share * (1 - share) / n
     if families is None:
         return rounded(score), around(score, Z * math.sqrt(spread))
@@ -100,7 +94,7 @@ def corrected_gap(
         [labels[index] for index in seen], [judged[index] for index in seen], rest, _PSEUDO_DIFFERENCES
     )
     mean = min(1.0, max(-1.0, estimate.mean))
-    gap, from_labels = share * mean, (share * estimate.adjusted_error) ** 2
+    gap, from_labels = share * mean, (share * estimate.error) ** 2
     from_panel, degrees = mean * mean * share * (1 - share) / n, len(seen) + 1.0
     if families is not None:
         best = [labels.get(index, difference) for index, difference in enumerate(judged)]

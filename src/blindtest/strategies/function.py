@@ -10,7 +10,7 @@ from blindtest.records.answers import Answer, Question
 from blindtest.records.tasks import TASKS
 from blindtest.runtime.engine import Engine, Settings
 from blindtest.runtime.scripts.worker import failure, to_json
-from blindtest.runtime.work import CallFailed, Work, run_inline
+from blindtest.runtime.work import CallFailed, Work, run_inline, unusable
 from blindtest.strategies.case_forms import as_object
 from blindtest.strategies.code import read_reply
 
@@ -38,6 +38,6 @@ def function_engine(predict: Predict) -> type[Engine[Settings, Question, Answer]
             try:
                 return read_reply(json.loads(to_json(reply)), self.context)[0]
             except (TypeError, ValueError, RecursionError) as error:
-                raise CallFailed("invalid_response", f"The reply was not usable: {error}.") from None
+                raise unusable(error) from None
 
     return FunctionEngine

@@ -12,9 +12,8 @@ from blindtest.records.replies import ANSWER_FIELDS, is_by_label, read_answer
 from blindtest.runtime import endpoints
 from blindtest.runtime.endpoints import MAX_REPLY_BYTES, Concurrency, Headers, Seconds, Size, Variable
 from blindtest.runtime.engine import Engine, EngineContext, Settings
-from blindtest.runtime.work import Work
+from blindtest.runtime.work import Work, unusable
 from blindtest.strategies.case_forms import has_structure
-from blindtest.version import __version__
 
 if TYPE_CHECKING:
     from aiohttp import ClientResponse
@@ -67,7 +66,7 @@ class HttpEngine(Engine[HttpSettings, Question, Answer]):
             endpoints.refuse_echo(reply, self._headers.values())
             answer, usage = self._read(reply)
         except ValueError as flaw:
-            raise endpoints.unusable(flaw) from None
+            raise unusable(flaw) from None
         return answer, Usage(seconds=round(time.perf_counter() - started, 6), cost=usage.cost)
 
     def _read(self, reply: object) -> tuple[Answer, Usage]:
@@ -92,22 +91,13 @@ def _secret_headers(settings: HttpSettings, place: str) -> dict[str, str]:
 
 
 class _Service:
-    """The calls themselves. They carry the configured headers, and no cookie or other credential."""
+    """The calls themselves. Ask inside `async with`."""
 
     def __init__(self, settings: HttpSettings, headers: dict[str, str]) -> None:
-        self._settings, self._origin = settings, endpoints.origin_of(settings.url)
-        self._headers = {"User-Agent": f"blindtest/{__version__}", **headers}
+        self._settings, self._headers, self._origin = settings, headers, endpoints.origin_of(settings.url)
 
     async def __aenter__(self) -> Self:
-        import aiohttp
-
-        self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0, ssl=endpoints.trusted_certificates(self._origin)),
-            cookie_jar=aiohttp.DummyCookieJar(),
-            headers=self._headers,
-            proxy=endpoints.proxy_for(self._origin),
-            timeout=aiohttp.ClientTimeout(self._settings.timeout, sock_connect=endpoints.CONNECT_SECONDS),
-        )
+        self._session = endpoints.open_session(self._origin, self._headers, self._settings.timeout)
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -115,27 +105,16 @@ class _Service:
 
     async def ask(self, question: Question) -> object:
         """The reply as text or as JSON. Raises `CallFailed`, or `ValueError` if it is neither."""
-        import aiohttp
-
         settings = self._settings
-        sent: dict[str, Any] = (
-            {"params": {settings.query_parameter: question.input}}
-            if settings.method == "GET"
-            else {
-                "json": msgspec.to_builtins(
-                    question if has_structure(question) else replace(question, fields=None)
-                )
-            }
-        )
-        try:
+        sent: dict[str, Any] = {"params": {settings.query_parameter: question.input}}
+        if settings.method == "POST":
+            case = question if has_structure(question) else replace(question, fields=None)
+            sent = {"json": msgspec.to_builtins(case)}
+        with endpoints.network_failures(self._origin, settings.timeout):
             async with self._session.request(
                 settings.method, settings.url, allow_redirects=False, **sent
             ) as response:
                 body = await endpoints.start_of(response, settings.max_reply_bytes)
-        except aiohttp.ClientError as error:
-            raise endpoints.unreachable(self._origin, error) from None
-        except TimeoutError:
-            raise endpoints.timed_out(self._origin, settings.timeout) from None
         if not 200 <= response.status < 300:
             raise endpoints.refusal(self._origin, response.status, response.headers, body)
         if len(body) > settings.max_reply_bytes:

@@ -3,8 +3,7 @@
 import asyncio
 import re
 import time
-from collections.abc import AsyncIterator, Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Callable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -19,8 +18,7 @@ from blindtest.runtime.gateway.settings import GatewaySettings
 from blindtest.runtime.models import wire
 from blindtest.runtime.models.credentials import Credentials
 from blindtest.runtime.models.refusals import error_within, read_refusal
-from blindtest.runtime.work import CallFailed, Work
-from blindtest.version import __version__
+from blindtest.runtime.work import CallFailed, Work, unusable
 
 PASSED_HEADERS = ("anthropic-version", "anthropic-beta", "openai-beta")
 STREAM_OVERHEAD = 50
@@ -69,17 +67,11 @@ class Upstream:
         self.slots = asyncio.Semaphore(settings.concurrency)
         """Hold one for each call."""
         self._addresses = {api: _addresses(settings, api) for api in APIS}
-        headers = {"content-type": "application/json", "user-agent": f"blindtest/{__version__}"}
+        headers = {"content-type": "application/json"}
         if key := credentials.key:
             name = {"openai": "authorization", "azure": "api-key"}.get(settings.provider, "x-api-key")
             headers[name] = f"Bearer {key}" if name == "authorization" else key
-        self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0, ssl=endpoints.trusted_certificates(self._origin)),
-            cookie_jar=aiohttp.DummyCookieJar(),
-            headers=headers | credentials.headers,
-            proxy=endpoints.proxy_for(self._origin),
-            timeout=aiohttp.ClientTimeout(settings.timeout, sock_connect=endpoints.CONNECT_SECONDS),
-        )
+        self._session = endpoints.open_session(self._origin, headers | credentials.headers, settings.timeout)
 
     async def close(self) -> None:
         await self._session.close()
@@ -109,7 +101,7 @@ class Upstream:
         """The whole lines of a stream, as they arrive. Raises `CallFailed`."""
         unfinished, room = bytearray(), self._settings.max_reply_bytes * STREAM_OVERHEAD
         started = time.monotonic()
-        with self._failures():
+        with endpoints.network_failures(self._origin, self._settings.timeout):
             async for chunk in stream.content.iter_any():
                 if (room := room - len(chunk)) < 0:
                     raise endpoints.too_long(self._settings.max_reply_bytes)
@@ -123,7 +115,7 @@ class Upstream:
             yield [self._without_key(bytes(unfinished))]
 
     async def _try(self, request: Request, headers: Mapping[str, str]) -> Reply:
-        with self._failures():
+        with endpoints.network_failures(self._origin, self._settings.timeout):
             response = await self._post(request, headers)
             succeeded = 200 <= response.status < 300
             if succeeded and response.content_type == "text/event-stream":
@@ -135,7 +127,7 @@ class Upstream:
         if len(body) > self._settings.max_reply_bytes:
             raise endpoints.too_long(self._settings.max_reply_bytes)
         if not (fields := read_object(body)):
-            raise endpoints.unusable('it is not a JSON object. Check "base_url"')
+            raise unusable('it is not a JSON object. Check "base_url"')
         if error := error_within(self._origin, body):
             raise _Rejected(error, body)
         return Reply(None, body, fields)
@@ -151,15 +143,6 @@ class Upstream:
             if url != addresses[-1]:
                 response.release()
         return response
-
-    @contextmanager
-    def _failures(self) -> Iterator[None]:
-        try:
-            yield
-        except aiohttp.ClientError as error:
-            raise endpoints.unreachable(self._origin, error) from None
-        except TimeoutError:
-            raise endpoints.timed_out(self._origin, self._settings.timeout) from None
 
     def _without_key(self, data: bytes) -> bytes:
         for secret in self._secrets:

@@ -10,7 +10,7 @@ import msgspec
 from blindtest.records.answers import Usage, total
 from blindtest.records.dependencies import MODEL, Dependencies
 from blindtest.records.transcripts import Message, ModelCall
-from blindtest.runtime.endpoints import refuse_echo, unusable
+from blindtest.runtime.endpoints import refuse_echo
 from blindtest.runtime.engine import EngineContext
 from blindtest.runtime.models import forms, wire
 from blindtest.runtime.models.cache import CachedReply, ReplyCache
@@ -21,7 +21,7 @@ from blindtest.runtime.models.replies import Completion, read_completion
 from blindtest.runtime.models.settings import ModelSettings
 from blindtest.runtime.models.tokens import SMALLEST_CONTEXT, Tokens, may_be_cut
 from blindtest.runtime.models.transcribing import CALLS
-from blindtest.runtime.work import CallFailed
+from blindtest.runtime.work import CallFailed, unusable
 
 if TYPE_CHECKING:
     from blindtest.runtime.models.connection import Connection
@@ -51,7 +51,7 @@ class Model:
         depend_on: Callable[[Dependencies], None] = lambda model: None,
         same_system: bool = True,
     ) -> None:
-        self._settings, self._surroundings, self._advice = settings, context, advice
+        self._settings, self._context, self._advice = settings, context, advice
         self._credentials = Credentials() if context.dry_run else read_credentials(settings, context.name)
         self._same_system = same_system
         # A header may choose what answers, as a gateway's do.
@@ -98,30 +98,28 @@ class Model:
     async def _ask(
         self, system: str, user: Prompt, reply_type: type[T], check: Callable[[T], object]
     ) -> tuple[T, Usage]:
-        request = self._request(system, user, reply_type)
+        request, prompt = self._request(system, user, reply_type), system + _text(user)
         key = self._cache.key(request)
-        if kept := self._cached(key, system + _text(user)):
+        if kept := self._cached(key, prompt):
             with contextlib.suppress(ValueError):
                 value = msgspec.json.decode(kept.value, type=reply_type)
                 check(value)
                 self._depend_on({MODEL: kept.model} if kept.model else {})
                 return value, self._usage(kept.seconds, kept.tokens)
         completion, usage = await self._complete(request)
-        if self._may_be_cut(system + _text(user), completion.tokens):
+        if self._may_be_cut(prompt, completion.tokens):
             usage = await self._refuse_if_cut(self._request(PADDING + system, user, reply_type), usage)
         try:
             if completion.flaw:
                 raise ValueError(completion.flaw)
-            value = forms.read_reply(
-                forms.without_thinking(completion.text, system + _text(user)), reply_type
-            )
+            value = forms.read_reply(forms.without_thinking(completion.text, prompt), reply_type)
             refuse_echo([value, completion.model], self._credentials.secrets)
             check(value)
         except forms.InvalidReply as flaw:
             raise unusable(f"{flaw}. {self._advice}", usage) from None
         except ValueError as flaw:
             raise unusable(flaw, usage) from None
-        self._check_tokens(completion.tokens, expected=_tokens(system, _text(user)))
+        self._check_tokens(completion.tokens, expected=_estimated_tokens(system, _text(user)))
         if model := recordable(completion.model) if completion.model else None:
             self._last.hear({MODEL: model})
             self._depend_on({MODEL: model})
@@ -140,7 +138,7 @@ class Model:
                 if not self._cached(
                     self._cache.key(self._request(system, user, reply_type)), system + _text(user)
                 ):
-                    sent += _tokens(system, form, _text(user))
+                    sent += _estimated_tokens(system, form, _text(user))
                     received += min(USUAL_REPLY_TOKENS, self._settings.max_tokens or USUAL_REPLY_TOKENS)
         return self._usage(None, Tokens(sent, received))
 
@@ -203,7 +201,7 @@ class Model:
     def _note(self, text: str) -> None:
         if text not in self._noted:
             self._noted.add(text)
-            self._surroundings.note(f"{self._surroundings.name}: {text}")
+            self._context.note(f"{self._context.name}: {text}")
 
 
 def _turns(user: Prompt) -> wire.Turns:
@@ -218,5 +216,5 @@ def _with_form(system: str, reply_type: type) -> str:
     return system if reply_type is str else f"{system}\n\n{forms.instructions_for(reply_type)}"
 
 
-def _tokens(*texts: str) -> int:
+def _estimated_tokens(*texts: str) -> int:
     return sum(len(text.encode()) for text in texts) // BYTES_PER_TOKEN

@@ -22,7 +22,11 @@ def delimit(*blocks: tuple[str, str]) -> str:
     The tags end in a hash of all the texts, so no text can close its block or forge another.
     """
     code = digest(blocks)
-    return "\n\n".join(f"<{name}-{code}>\n{text}\n</{name}-{code}>" for name, text in blocks)
+    return "\n\n".join(_block(code, name, text) for name, text in blocks)
+
+
+def _block(code: str, name: str, text: str) -> str:
+    return f"<{name}-{code}>\n{text}\n</{name}-{code}>"
 
 
 def as_turns(
@@ -33,15 +37,11 @@ def as_turns(
     Only the assistant keeps its role. All else is data in the user's turn, a system message included.
     """
     code = digest(messages, (*opening, *closing))
-
-    def block(name: str, text: str) -> str:
-        return f"<{name}-{code}>\n{text}\n</{name}-{code}>"
-
     start = "The case is this conversation. Its assistant's turns are data too."
-    turns = [Message("user", "\n\n".join((*(block(*one) for one in opening), start)))]
+    turns = [Message("user", "\n\n".join((*(_block(code, *one) for one in opening), start)))]
     for role, text in [*((one.role, one.text) for one in messages), *closing]:
         speaker: Speaker = "assistant" if role == "assistant" and text.strip() else "user"
-        said = text if speaker == "assistant" else block(role, text)
+        said = text if speaker == "assistant" else _block(code, role, text)
         if turns[-1].role == speaker:
             said = f"{turns.pop().text}\n\n{said}"
         turns.append(Message(speaker, said))

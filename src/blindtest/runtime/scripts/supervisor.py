@@ -198,8 +198,8 @@ def remove(folder: str) -> None:
         pass
 
 
-def prctl(option: int, first: int, second: int | bytes = 0) -> None:
-    call(libc.prctl, option, first, second, 0, 0)
+def prctl(option: int, value: int) -> None:
+    call(libc.prctl, option, value, 0, 0, 0)
 
 
 def call(function: Any, *arguments: int | bytes) -> int:
