@@ -66,7 +66,7 @@ def test_a_guessed_encoding_is_noted(tmp_path):
     assert len(notes) == 1 and "old.txt" in notes[0] and "new.txt" not in notes[0]
 
 
-def test_cached_headings_follow_an_edit_and_outlive_damage(tmp_path):
+def test_cached_sections_follow_an_edit_and_outlive_damage(tmp_path):
     (docs := tmp_path / "docs").mkdir()
     for text in ("# Pool\ntext\n## Size\nmore", "intro\n# Disk\ntext"):
         (docs / "a.md").write_text(text)

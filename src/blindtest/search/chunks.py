@@ -18,8 +18,8 @@ from blindtest.text.markdown import Heading
 MAX_CHARACTERS = 2000
 _MARKDOWN = (".md", ".markdown", ".mdx")
 _MAX_TITLE = 200
-_OUTLINE_REVISION = 1
-"""Raise it when `markdown.headings` changes, so that cached outlines are not reused."""
+_REVISION = 1
+"""Raise it when `split` or `markdown.headings` changes, so that cached sections are not reused."""
 
 
 class Section(msgspec.Struct, frozen=True, gc=False):
@@ -66,34 +66,22 @@ def read_sections(place: Path, cache: Path, note: Callable[[str], None] = lambda
         note(f"Not text, and so not searched: {some(binary)}.")
     if guessed:
         note(f"Not UTF-8, so the encoding was guessed: {some(guessed)}. To be sure, save them as UTF-8.")
-    outlines = _outlines({path: text for path, text in texts.items() if _is_markdown(path)}, cache)
-    return [section for path, text in texts.items() for section in _cut(path, text, outlines.get(path, ()))]
+    return _cached_sections(texts, cache)
+
+
+def _cached_sections(texts: Mapping[str, str], cache: Path) -> list[Section]:
+    """Parsing and cutting take far longer than opening an index, so they are done once."""
+    file = place_in(cache, [*texts, *texts.values()], "sections", _REVISION, version("markdown-it-py"))
+    with suppress(OSError, msgspec.DecodeError):  # It is yet to be made, or was cut short.
+        return msgspec.json.decode(file.read_bytes(), type=list[Section])
+    sections = [section for path, text in texts.items() for section in split(path, text)]
+    file.write_bytes(msgspec.json.encode(sections))
+    return sections
 
 
 def split(path: str, text: str) -> list[Section]:
     """Markdown is cut at its headings, and whatever is still too long at a blank line or a line's end."""
-    return _cut(path, text, markdown.headings(text) if _is_markdown(path) else ())
-
-
-def _is_markdown(path: str) -> bool:
-    return path.lower().endswith(_MARKDOWN)
-
-
-def _outlines(texts: Mapping[str, str], cache: Path) -> dict[str, list[Heading]]:
-    """Each document's headings. They are cached, since parsing takes far longer than opening an index."""
-    if not texts:
-        return {}
-    file = place_in(
-        cache, [*texts, *texts.values()], "outlines", _OUTLINE_REVISION, version("markdown-it-py")
-    )
-    with suppress(OSError, msgspec.DecodeError):  # It is yet to be made, or was cut short.
-        return msgspec.json.decode(file.read_bytes(), type=dict[str, list[Heading]])
-    outlines = {path: list(markdown.headings(text)) for path, text in texts.items()}
-    file.write_bytes(msgspec.json.encode(outlines))
-    return outlines
-
-
-def _cut(path: str, text: str, outline: Iterable[Heading]) -> list[Section]:
+    outline = markdown.headings(text) if path.lower().endswith(_MARKDOWN) else ()
     lines = text.split("\n")
     parts = list(_parts(text, lines, outline))
     ends = [start for start, _ in parts[1:]] + [len(lines)]
