@@ -48,6 +48,13 @@ def test_a_bad_source_is_refused(project, flags, message):
     assert message in project.refuses("import", project.table("g.jsonl", [ROW]), "--dataset", "docs", *flags)
 
 
+def test_a_path_that_starts_above_the_root_gets_a_hint(project):
+    rows = [ROW, {"id": "p", "query": "pool", "expected": ["wiki/db/pool.md"]}]
+    notes = import_golden(project, rows, *corpus(project, "wiki", DOCS)).stderr
+    assert 'without "wiki/"' in notes and "not in git" not in notes
+    assert "it is a folder" in project.refuses("import", "../wiki", "--dataset", "other")
+
+
 def test_a_golden_set_inside_its_corpus_must_move(project):
     file = project.table("wiki/golden.jsonl", [ROW])
     assert "Move it out" in project.refuses(
@@ -91,7 +98,7 @@ def test_a_query_is_masked_and_keeps_its_identifiers(project):
 
 def test_code_searches_the_corpus_in_its_sandbox_even_inside_the_ledger(project):
     project.write("manual/disk.md", DOCS["disk.md"])
-    import_golden(project, [ROW], "--corpus", "manual")
+    assert "add manual" in import_golden(project, [ROW], "--corpus", "manual").stderr
     [documented] = re.findall(
         r"```python\n(.*?)```", (REPOSITORY / "docs/retrieval.md").read_text(), re.DOTALL
     )

@@ -47,6 +47,31 @@ def test_beirs_documents_go_by_their_ids(project, place):
     assert [one["outcome"]["answer"][0]["path"] for one in predictions] == ["d1", "d2"]
 
 
+def test_the_first_python_strategy_searches_a_table(project):
+    beir(project)
+    project.run("import", "../beir", "--dataset", "docs")
+    project.run("new", "strategy", "first", "--engine", "python")
+    project.run("run", "first", "--panel", "docs")
+    assert project.rows()["first"]["metrics"]["ndcg@10"] == 1
+
+
+@pytest.mark.parametrize("start", ["", '<?xml version="1.0"?>\n<all>'])
+def test_trecs_documents_are_a_table(tmp_path, start):
+    (file := tmp_path / "news").write_text(
+        f"{start}<DOC>\n<DOCNO> N-1 </DOCNO><DATE>May</DATE>\n<HEADLINE><P>Lift,\ndrag</P></HEADLINE>\n"
+        "<TEXT><P>a < b &amp; c</P><title>d</title></TEXT><TEXT>e</TEXT></DOC>\n"
+        '<doc id="x"><docno>2</docno>Bare <b>text</b></doc><doc><docno>3</docno><text></text></doc>'
+    )
+    assert read_document_table(file).documents == {
+        "N-1": ("Lift, drag", "a < b & c\nd\ne"),
+        "2": ("", "Bare\ntext"),
+        "3": ("", ""),
+    }
+    file.write_text("<doc><docno>1</docno></doc><doc><text>a</text></doc>")
+    with pytest.raises(InputError, match="news, document 2: it needs a <DOCNO>"):
+        read_document_table(file)
+
+
 def test_a_split_is_not_guessed(project):
     beir(project, ("train", "dev"))
     assert "Name the file to use with --qrels" in project.refuses("import", "../beir", "--dataset", "docs")

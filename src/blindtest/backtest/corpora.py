@@ -13,6 +13,7 @@ from blindtest.backtest.access import exports, require_grants, truth_within_reac
 from blindtest.backtest.options import Options
 from blindtest.errors import InputError, some
 from blindtest.intake.golden import beir
+from blindtest.ledger import git
 from blindtest.ledger.store import Store
 from blindtest.records.cases import Corpus, Dataset
 
@@ -57,6 +58,16 @@ def pin_corpus(store: Store, name: str, place: str) -> Corpus:
         )
     _refuse_corpus_with_truth(store, name, folder)
     return Corpus(name, version_of(folder), Path(os.path.relpath(folder.resolve(), store.root)).as_posix())
+
+
+def note_if_not_in_git(store: Store, corpus: Corpus) -> None:
+    """The `git add` line of a command names only the ledger's own files."""
+    path = corpus.path
+    if path and store.repository and not _requests(store, path) and not git.tracked(store.root, path):
+        store.note(
+            f'Corpus "{corpus.name}" is not in git, so CI could not search it. '
+            f"To add it: {git.command_line(store.root, 'add', path)}"
+        )
 
 
 def require_same_sources(store: Store, dataset: Dataset, typed: Mapping[str, str]) -> None:

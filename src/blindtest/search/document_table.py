@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from blindtest.errors import InputError, some
-from blindtest.tables import read_table
+from blindtest.search.trec_documents import read_trec_documents
+from blindtest.tables.reading import open_source, read_bytes
 
 _IDS = ("_id", "doc_id", "docno", "document_id", "corpus_id", "pid", "Issue key", "key", "Issue id", "path")
 _TITLES = ("title", "summary", "subject")
@@ -30,7 +31,8 @@ class DocumentTable(NamedTuple):
 
 def read_document_table(path: Path) -> DocumentTable:
     """Where no column has a usual name, the first holds the ids and all the others the text."""
-    table = read_table(path, expect=(*_IDS, *_TITLES, *_TEXTS))
+    file = open_source(path.name, read_bytes(path), None)
+    table = read_trec_documents(file) or file.table(None, (*_IDS, *_TITLES, *_TEXTS))
     if not table.rows or len(set(table.columns)) < 2:
         raise InputError(
             f"{path.name}: a corpus in one file is a table, with an id and a text in each row. "

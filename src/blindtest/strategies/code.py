@@ -36,15 +36,23 @@ def predict(case):
     return {"abstain": True}
 ''',
     "retrieval": '''\
+def documents(source):
+    """Each document's text: by its path in a folder, or by its id in a table."""
+    root = Path("corpus", source or "") if Path("corpus").is_dir() else Path("knowledge")
+    files = sorted(path for path in root.rglob("*") if path.is_file())
+    if files == [root / "corpus.jsonl"]:
+        rows = map(json.loads, files[0].read_bytes().splitlines())
+        return {row["_id"]: f"{row['title']} {row['text']}" for row in rows}
+    return {path.relative_to(root).as_posix(): path.read_text(errors="replace") for path in files}
+
+
 def predict(case):
-    """List the paths that best answer case["input"], best first."""
+    """List the documents that best answer case["input"], best first."""
     words = set(case["input"].lower().split())
     shared = {}
-    root = Path("corpus", case["source"] or "") if Path("corpus").is_dir() else Path("knowledge")
-    for path in sorted(root.rglob("*")):
-        text = path.read_text(errors="replace") if path.is_file() else ""
+    for name, text in documents(case["source"]).items():
         if count := len(words & set(text.lower().split())):
-            shared[path.relative_to(root).as_posix()] = count
+            shared[name] = count
     return sorted(shared, key=shared.get, reverse=True)[: case["k"]]
 ''',
 }
@@ -52,7 +60,8 @@ def predict(case):
 
 def first_strategy(task: Task, *imports: str) -> str:
     """The source of a `predict` that runs as it is, for its owner to replace."""
-    lines = [*imports, *(["from pathlib import Path"] if TASKS[task].ranked else [])]
+    ranked = ["import json", "from pathlib import Path"] if TASKS[task].ranked else []
+    lines = dict.fromkeys([*imports, *ranked])
     return "\n\n\n".join(filter(None, ["\n".join(lines), _FIRST_PREDICT[task]]))
 
 

@@ -87,6 +87,8 @@ def _unfenced(text: str) -> str:
 def read_bytes(path: Path) -> bytes:
     """A whole file or pipe, if it is within the limit."""
     try:
+        if path.is_dir():
+            raise InputError(f"{path}: cannot be read, since it is a folder. Name a file in it.")
         if path.stat().st_size <= limits.FILE_BYTES:
             with path.open("rb") as file:
                 data = file.read() if path.is_file() else file.read(limits.FILE_BYTES + 1)

@@ -45,6 +45,7 @@ def test_queries_join_by_id_and_whatever_does_not_is_reported(read, queries):
     assert [(case.id, case.input) for case in batch.cases] == [("1", "wing lift"), ("2", "2")]
     assert any('no text, so the id is the query: "2"' in note for note in batch.notes)
     assert any('("9"): dropped' in note for note in batch.notes)
+    assert any("may number the queries in another way" in note for note in batch.notes)
 
 
 def test_with_a_folder_the_ids_must_be_its_files(read, tmp_path):
@@ -70,6 +71,7 @@ def test_the_queries_of_other_splits_are_dropped_in_one_line(read):
     notes = read(QRELS, "".join(f"{n}\tquery {n}\n" for n in range(1, 812))).notes
     [dropped] = [note for note in notes if "no document is expected" in note]
     assert dropped.startswith("809 questions are dropped")
+    assert not any("in another way" in note for note in notes)
 
 
 def test_a_topic_with_no_relevant_document_stays_without_a_truth(read):

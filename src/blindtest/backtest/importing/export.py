@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from blindtest.backtest.corpora import golden_sources, pin_corpus, require_same_sources
+from blindtest.backtest.corpora import golden_sources, note_if_not_in_git, pin_corpus, require_same_sources
 from blindtest.backtest.importing.later_flags import (
     warn_of_lost_details,
 )
@@ -137,6 +137,8 @@ def _read_golden(
     else:
         corpora = tuple(pin_corpus(store, name, place) for name, place in export.corpora.items())
         dataset = replace(dataset, task="retrieval", corpora=corpora)
+        for corpus in corpora:
+            note_if_not_in_git(store, corpus)
     batch = read_golden(
         _golden_set(store, export, dataset, _masker(store, export, stored)),
         existing=_without(stored.cases.values(), stored.erased) if stored else (),

@@ -128,7 +128,9 @@ class _Folder:
             raise Rejected(f'may lead out of source "{source}"; write it from the root, without ".."')
         paths = self._named.get(key)
         if not paths:
-            raise Rejected(f'is not a file of source "{source}"')
+            folder, _, rest = written.replace("\\", "/").removeprefix("./").partition("/")
+            hint = f"; write it from the root, without {some([f'{folder}/'])}" if rest in self else ""
+            raise Rejected(f'is not a file of source "{source}"{hint}')
         exact = [path for path in paths if path == written.replace("\\", "/").removeprefix("./")]
         if len(paths) > 1 and not exact:
             raise Rejected(f"could be any of {some(paths)}; write one exactly")

@@ -176,6 +176,12 @@ def _read(golden: GoldenSet, notes: list[str]) -> tuple[list[ExportFile], list[Q
                 f"{qrels.name}: none of its topics ({some(unnamed)}) is the id of a query ({some(named)}). "
                 "Name the column of topic ids with --id."
             )
+        if unjudged := [id for id in named if id not in judgments]:
+            notes.append(
+                f"Warning: {qrels.name} may number the queries in another way, such as by position. "
+                f"Its topics {some(unnamed, 3)} have no query, and the queries {some(unjudged, 3)} have no "
+                "judgments. If so, others are joined to the wrong documents: renumber the queries first."
+            )
         files.append(bare_topics(qrels, unnamed))
         questions += read_questions(files[-1:], columns, judgments, notes)
     return files, questions

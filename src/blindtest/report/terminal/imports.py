@@ -21,7 +21,7 @@ def import_blocks(imported: Imported, *, dry_run: bool) -> Iterator[Block]:
     )
     yield Table(["Panel", "Cases"], [[id, f"{size:,}"] for id, size in imported.panels.items()])
     sources = [[corpus.name, corpus.path or "(a database)", corpus.version] for corpus in imported.corpora]
-    yield Table(["Source", "Documents", "Version"], sources)
+    yield Table(["Source", "Path", "Version"], sources)
     if dry_run:
         yield Table(["Stored as", "From"], list(imported.mapping.items()))
     for preview in imported.preview:
