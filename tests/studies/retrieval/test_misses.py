@@ -48,6 +48,15 @@ def test_an_anchor_needs_its_line_and_the_deep_list_is_cut_to_200(project):
     assert found == [("hit", 0), ("buried", 1), ("unreachable", 0)]
 
 
+def test_one_query_does_not_fill_the_table_of_misses(project):
+    rows = [{"query": query, "expected": list("abcdef")} for query in ("pool", "disk")]
+    import_golden(project, rows, "--task", "retrieval", "--dev-share", "1")
+    fixture(project, "engine", {})
+    project.run("run", "engine", "--panel", "docs")
+    printed = project.run("misses", "engine").stdout
+    assert sorted(map(printed.count, ("pool", "disk"))) == [2, 3]
+
+
 def test_the_counts_are_recorded_once_with_no_text_and_the_holdout_stays_closed(project):
     fixture(project, "engine", numbered(project) | {"topic 0": []})
     assert None in [anchor["query"] for anchor in sort(project)["anchors"]]

@@ -1,5 +1,6 @@
 """What `parity baseline` and `parity check` found, for a terminal and as JUnit XML."""
 
+import re
 from collections.abc import Iterator, Sequence
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
@@ -18,6 +19,7 @@ _PATHS_SHOWN = 10
 _CASES_SHOWN = 20
 _FAILURES_SHOWN = 3
 _ALLOWED_SHOWN = 5
+_CONTENT_ID = re.compile(r"[0-9a-f]{16}")
 
 
 def baseline_blocks(pinned: ParityBaseline) -> Iterator[Block]:
@@ -27,12 +29,12 @@ def baseline_blocks(pinned: ParityBaseline) -> Iterator[Block]:
         yield "To record its results afresh, add --again and --reason."
     yield _gates(pinned)
     if pinned.failing:
-        yield f"The incumbent itself fails {some(pinned.failing, _CASES_SHOWN)}. That is kept as it is."
+        yield f"The incumbent itself fails {_names(pinned, pinned.failing)}. It is the baseline all the same."
     if pinned.previous:
         yield f"Moved from {pinned.previous}, which makes {count(len(pinned.vanished), 'failure')} vanish."
         yield Table(["Case", "Query", "How"], [[v.case, shorten(v.query), v.how] for v in pinned.vanished])
     if pinned.changed:
-        yield f"Another primary path is now expected of {some(pinned.changed, _CASES_SHOWN)}."
+        yield f"Another primary path is now expected of {_names(pinned, pinned.changed)}."
 
 
 def parity_blocks(parity: ParityCheck, *, details: bool) -> Iterator[Block]:
@@ -54,7 +56,7 @@ def parity_blocks(parity: ParityCheck, *, details: bool) -> Iterator[Block]:
         yield _against_baseline(parity)
     if parity.deleted:
         yield (
-            f"What the baseline found for {some(parity.deleted, _CASES_SHOWN)} has been deleted, so that "
+            f"What the baseline found for {_names(parity, parity.deleted)} has been deleted, so that "
             "is no regression. Correct the golden set with `blindtest truth`, and move the gate."
         )
     if parity.run:
@@ -70,12 +72,29 @@ def _failures(parity: ParityCheck, details: bool) -> Iterator[Block]:
     allowed = [failure for failure in failures if not _fails_check(parity, failure)]
     shown = (failing + allowed[:_ALLOWED_SHOWN])[: None if details else _FAILURES_SHOWN]
     for failure in shown:
-        marks = ", ".join(filter(None, (failure.scope, "regressed" if failure.regressed else "")))
-        yield Verbatim(f"{failure.case} ({marks})", _describe(failure))
+        marks = [
+            failure.scope,
+            "regressed" * failure.regressed,
+            "allowed" * (not _fails_check(parity, failure)),
+        ]
+        yield Verbatim(f"{failure.case} ({', '.join(filter(None, marks))})", _describe(failure))
     if rest := [failure.case for failure in failing[len(shown) :]]:
-        yield f"The check also fails on {some(rest, _CASES_SHOWN)}. --details describes each."
+        yield f"The check also fails on {_names(parity, rest)}. --details describes each."
     if more := len(failures) - len(shown) - len(rest):
         yield f"The gate allows {more:,} more of the misses. --json and --junit list them all."
+    if others := sum(failure.other_found for failure in failing):
+        yield (
+            f"For {others:,} of {count(len(failing), 'failure')}, the top {parity.top} hold an expected "
+            "document that is not the first. If any of them will do, add --any-relevant."
+        )
+
+
+def _names(result: ParityBaseline | ParityCheck, cases: Sequence[str]) -> str:
+    """Cases by their ids, or by their queries where the golden set gave none and the id is a hash."""
+    queries = (
+        result.queries if isinstance(result, ParityBaseline) else {f.case: f.query for f in result.failures}
+    )
+    return some((shorten(queries[id], 40) if _CONTENT_ID.fullmatch(id) else id for id in cases), _CASES_SHOWN)
 
 
 def _fails_check(parity: ParityCheck, failure: FailedQuery) -> bool:
@@ -140,6 +159,8 @@ def _gates(result: ParityBaseline | ParityCheck) -> Table:
         for gate in result.gates
     ]
     found = f"{'Any in' if result.any_relevant else 'In'} the top {result.top}"
+    if isinstance(result, ParityCheck) and result.no_regression:  # The shares decide nothing.
+        return Table(["Scope", found, "Share"], [row[:3] for row in rows])
     return Table(["Scope", found, "Share", "Required", "Gate"], rows)
 
 
@@ -162,7 +183,7 @@ def _paths(paths: Sequence[str]) -> str:
 def _against_baseline(parity: ParityCheck) -> str:
     if not parity.baseline:
         return "This panel has no baseline, so regressions were not looked for."
-    regressed = f" Regressed: {some(parity.regressions, _CASES_SHOWN)}." if parity.regressions else ""
+    regressed = f" Regressed: {_names(parity, parity.regressions)}." if parity.regressions else ""
     return (
         f"Against the baseline {parity.baseline}: {count(len(parity.regressions), 'regression')}, "
         f"{count(len(parity.improvements), 'improvement')}.{regressed}"

@@ -1,6 +1,7 @@
 """A retrieval run by phrasing and by author, and why its misses miss."""
 
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from statistics import fmean
 from typing import get_args
 
@@ -68,7 +69,12 @@ def _bucket(anchors: Sequence[Anchor], bucket: Bucket) -> list[str]:
 
 
 def _missed(anchors: Sequence[Anchor], limit: int) -> Iterator[Block]:
-    opened = [anchor for anchor in anchors if anchor.query is not None]
+    """Each query's first miss comes before any second one, or one query could fill the table."""
+    by_case: dict[str, list[Anchor]] = {}
+    for anchor in anchors:
+        if anchor.query is not None:
+            by_case.setdefault(anchor.case, []).append(anchor)
+    opened = [anchor for nth in zip_longest(*by_case.values()) for anchor in nth if anchor]
     rows = [
         [
             shorten(anchor.case, 40),

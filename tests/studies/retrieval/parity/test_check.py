@@ -50,6 +50,7 @@ def test_allowed_misses_do_not_bury_those_that_fail_the_check(project):
     listed = re.findall(r"^(q\d+) \(", printed, re.MULTILINE)
     assert (listed[0], len(listed)) == ("q12", 6)
     assert "allows 7 more" in printed
+    assert (printed.count(", allowed)"), "Required" in printed) == (5, False)
     assert project.run(*CHECK, "--details", code=1).stdout.count("Query:") == 13
     short = project.run(*CHECK, code=1).stdout
     assert short.startswith("new fails on panel docs") and short.splitlines()[-1].startswith("FAILED")
@@ -61,8 +62,18 @@ def test_only_the_primary_path_counts_and_only_in_the_top_k(project):
     fixture(project, "new", {"q": ["bar", "a", "b", "./FOO.MD"]})
     [failure] = project.json(*CHECK, code=1)["failures"]
     assert (failure["actual"], failure["detail"]) == (["bar", "a", "b"], "It is at rank 4.")
+    assert failure["other_found"] and "add --any-relevant" in project.run(*CHECK, code=1).stdout
     assert statuses(project.json(*CHECK, "--top", "4")) == ["passed", "empty"]
     assert "The isolated scope is empty" in project.run(*CHECK, "--top", "4").stdout
+
+
+def test_a_query_with_no_id_of_its_own_is_named_by_its_text(project):
+    import_golden(project, [{"query": q, "expected": [q]} for q in ("pool", "disk")], "--task", "retrieval")
+    fixture(project, "old", {"pool": ["pool"]})
+    assert 'itself fails "disk"' in project.run("parity", "baseline", "old", "--panel", "docs").stdout
+    fixture(project, "new", {})
+    printed = project.run(*CHECK, code=1).stdout
+    assert 'Regressed: "pool"' in printed and "--any-relevant" not in printed
 
 
 def test_any_relevant_document_can_be_accepted_down_to_the_judges_level(project):
@@ -205,6 +216,7 @@ def test_a_query_stays_text_in_the_xml_and_the_terminal(project):
 
 
 def test_the_tutorial_runs_and_prints_what_it_shows(tmp_path):
+    subprocess.run(["git", "init", "-q", tmp_path], check=True)  # It is followed in a checkout.
     printed = iter(run_guide("tutorial-search.md", tmp_path).splitlines())
     page = (REPOSITORY / "docs/tutorial-search.md").read_text()
     shown = "".join(re.findall(r"```text\n(.*?)```", page, re.DOTALL)).splitlines()

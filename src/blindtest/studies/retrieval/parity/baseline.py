@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from msgspec import field
+
 from blindtest.backtest.board import record_event
 from blindtest.backtest.engines import load_manifest
 from blindtest.backtest.grade import open_judge
@@ -57,6 +59,8 @@ class ParityBaseline(Result):
     changed: tuple[str, ...]
     """The cases that expect another primary path now. An unrecorded check may have failed on them."""
     any_relevant: bool = False
+    queries: dict[str, str] = field(default_factory=dict)
+    """The text of each case in `failing` and `changed`."""
 
 
 class CurrentBaseline(NamedTuple):
@@ -142,6 +146,8 @@ def pin_baseline(
     if not unchanged:
         why, replaced = reason.strip(), old.events if old else ()
         record_event(store, Baseline(panel, new, group.truth, tuple(vanished), why=why, supersedes=replaced))
+    failing = {id: query.case.input for id, query in queries.items() if not query.passed}
+    changed = {id: was.case.input for id, was in before.items() if _primary(was) != _primary(queries.get(id))}
     return ParityBaseline(
         panel=panel,
         run=new,
@@ -151,9 +157,10 @@ def pin_baseline(
         top=gates.top,
         any_relevant=gates.any_relevant,
         gates=apply_gates([query.case for query in queries.values()], passing(queries.values()), gates),
-        failing=tuple(id for id, query in queries.items() if not query.passed),
+        failing=tuple(failing),
         vanished=tuple(vanished.values()),
-        changed=tuple(id for id, was in before.items() if _primary(was) != _primary(queries.get(id))),
+        changed=tuple(changed),
+        queries=failing | changed,
     )
 
 

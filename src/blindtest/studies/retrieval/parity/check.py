@@ -51,6 +51,8 @@ class FailedQuery(Result):
     cause: Cause
     detail: str
     regressed: bool
+    other_found: bool = False
+    """Another expected document is in the top results, so `any_relevant` would pass it."""
 
 
 class ForeignResults(Result):
@@ -285,4 +287,5 @@ def _failure(query: Query, causes: Causes, top: int, *, regressed: bool) -> Fail
         cause=cause,
         detail=detail,
         regressed=regressed,
+        other_found=query.any_found,
     )

@@ -47,6 +47,8 @@ class Query:
     """Those of `accepted` that are in the top results."""
     rank: int | None
     """The best of any that is accepted."""
+    any_found: bool
+    """Something that it expects is in the top results, accepted or not."""
 
     @property
     def passed(self) -> bool:
@@ -72,10 +74,12 @@ def mark(
         ) == erased:
             hits = gates.judge.counted(hits_of(prediction.outcome), case.id)
             accepted = expected if gates.any_relevant else expected[:1]
-            ranks = ranks_of(accepted, hits)
+            all_ranks = ranks_of(expected, hits)
+            ranks = all_ranks[: len(accepted)]
             found = [one for one, rank in zip(accepted, ranks, strict=True) if rank and rank <= gates.top]
             best = min(filter(None, ranks), default=None)
-            queries[case.id] = Query(case, expected, hits, accepted, found, best)
+            any_found = any(rank and rank <= gates.top for rank in all_ranks)
+            queries[case.id] = Query(case, expected, hits, accepted, found, best, any_found)
     return queries
 
 
