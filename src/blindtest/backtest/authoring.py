@@ -9,7 +9,7 @@ import msgspec
 
 from blindtest.backtest.access import truth_within_reach
 from blindtest.backtest.board import update_board
-from blindtest.backtest.catalogue import engine_type, read_settings, spelled_out
+from blindtest.backtest.catalogue import engine_type, read_settings, with_defaults
 from blindtest.backtest.engines import freeze, load_manifest
 from blindtest.backtest.grids import combinations, described, with_values
 from blindtest.errors import InputError
@@ -65,7 +65,7 @@ def new(
         for name, text in engine_settings.scaffold(_likely_task(store)).items():
             if not (has_knowledge and name.startswith("knowledge/")):
                 files.setdefault(name, File(text.encode(), executable=text.startswith("#!")))
-    files[f"{role}.json"] = File(encode(spelled_out(manifest, engine_settings, leaving="deterministic")))
+    files[f"{role}.json"] = File(encode(with_defaults(manifest, engine_settings, leaving="deterministic")))
 
     with store.transaction():
         _refuse_existing(store, role, id)

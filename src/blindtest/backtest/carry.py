@@ -15,7 +15,7 @@ from blindtest.backtest.predict import ERASED, Answers, search_depth
 from blindtest.backtest.workspaces import open_workspaces
 from blindtest.errors import some
 from blindtest.ledger import layout
-from blindtest.ledger.datasets import StoredPanel
+from blindtest.ledger.datasets import StoredPanel, dataset_of
 from blindtest.ledger.runs import attempt_ids, standing_attempts
 from blindtest.ledger.store import Store
 from blindtest.records.answers import Answer, Attempt, Prediction, Predictions, weakest
@@ -136,7 +136,7 @@ def carried_to_submit(store: Store, strategy: str, panel: StoredPanel, options: 
 def last_repeats(store: Store, strategy: str, panel: StoredPanel) -> int:
     """The repeats of the strategy's newest attempt on the panel's dataset, so that its rows stay alike."""
     for attempt in _standing(store, strategy).values():
-        if store.read(layout.panel(attempt.panel), Panel).dataset == panel.dataset.id:
+        if dataset_of(store, attempt.panel) == panel.dataset.id:
             return attempt.repeats
     return 1
 

@@ -55,10 +55,10 @@ def read_settings(role: Role, manifest: Manifest, place: str, *, draft: bool = F
         ) from None
 
 
-def spelled_out(manifest: Manifest, settings: Settings, leaving: str = "") -> Manifest:
+def with_defaults(manifest: Manifest, settings: Settings, leaving: str = "") -> Manifest:
     """The manifest with its defaults written in, so that a later release's defaults cannot change it.
 
-    A draft is written `leaving` out the setting whose default follows from others that may yet be edited.
+    `leaving` names a setting to leave out of a draft, since its default follows from others that may change.
     """
     values = {field.encode_name: getattr(settings, field.name) for field in msgspec.structs.fields(settings)}
     defaults = {

@@ -19,7 +19,7 @@ from blindtest.records.cases import Corpus, Dataset
 
 DECLARED = "declared:"
 """Starts the version of a source whose documents live in a database."""
-LENT = "corpus"
+CORPUS_FOLDER = "corpus"
 """The folder, beside a strategy's own files, in which its code finds each source."""
 
 _DECLARE_AGAIN = "Give --corpus-version to each run on it, so that it is ranked apart."
@@ -131,7 +131,7 @@ def as_declared(versions: Mapping[str, str]) -> tuple[str, ...]:
     )
 
 
-def lend(folders: Mapping[str, Path], home: Path) -> None:
+def copy_corpora(folders: Mapping[str, Path], home: Path) -> None:
     """Copy each source's documents into a strategy's working folder.
 
     A copy holds exactly what the version pins, and works where a mount cannot: inside the ledger.
@@ -140,13 +140,13 @@ def lend(folders: Mapping[str, Path], home: Path) -> None:
     from blindtest.search.corpus import documents
 
     for name, folder in folders.items():
-        copy = home / LENT / _check_name(name)
+        copy = home / CORPUS_FOLDER / _check_name(name)
         if copy.exists() or copy.parent.is_file():
             raise InputError(
-                f'The strategy has a "{LENT}/{name}" of its own, where the source goes. Rename it.'
+                f'The strategy has a "{CORPUS_FOLDER}/{name}" of its own, where the source goes. Rename it.'
             )
         if folder.is_file():
-            _lend_table(folder, copy)
+            _copy_table(folder, copy)
             continue
         paths = documents(folder)
         for parent in {copy, *((copy / path).parent for path in paths)}:
@@ -155,7 +155,7 @@ def lend(folders: Mapping[str, Path], home: Path) -> None:
             shutil.copyfile(folder / path, copy / path)
 
 
-def _lend_table(table: Path, copy: Path) -> None:
+def _copy_table(table: Path, copy: Path) -> None:
     from blindtest.search.document_table import read_document_table
 
     rows = [{"_id": id, **one._asdict()} for id, one in read_document_table(table).documents.items()]

@@ -8,6 +8,7 @@ from blindtest.backtest.options import Options
 from blindtest.backtest.workspaces import moved_since
 from blindtest.errors import InputError, some
 from blindtest.ledger import layout
+from blindtest.ledger.layout import strategy_of
 from blindtest.ledger.runs import attempt_ids, standing_attempts
 from blindtest.ledger.store import Store
 from blindtest.records.answers import Attempt
@@ -45,10 +46,10 @@ def warn_if_mixed(store: Store, strategy: LoadedManifest, dependencies: Dependen
 def component_attempt(store: Store, name: str, panel: str) -> Attempt:
     """The attempt with this id, or else the newest that stands of the strategy with this id."""
     attempts = (attempt_ids if "__" in name else standing_attempts)(store, panel=panel)
-    if not (matches := [id for id in attempts if name in (id, id.partition("__")[0])]):
+    if not (matches := [id for id in attempts if name in (id, strategy_of(id))]):
         raise InputError(
             f'The component "{name}" has no attempt on panel "{panel}". '
-            f"Run it first: `blindtest run {name.partition('__')[0]} --panel {panel}`."
+            f"Run it first: `blindtest run {strategy_of(name)} --panel {panel}`."
         )
     return store.read(layout.attempt(matches[-1]), Attempt)
 

@@ -1,4 +1,4 @@
-"""Making a strategy or judge ready to work, with nothing in its hands but its own files."""
+"""Loading, freezing and starting a strategy, judge or distiller. Its engine gets only its own files."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from blindtest.backtest.access import confinement, require_grants
-from blindtest.backtest.catalogue import TRAINED_ON, AnyEngine, engine_type, read_settings, spelled_out
+from blindtest.backtest.catalogue import TRAINED_ON, AnyEngine, engine_type, read_settings, with_defaults
 from blindtest.backtest.options import DryRun, Options
 from blindtest.errors import InputError, suggest
 from blindtest.ledger import layout
@@ -23,7 +23,7 @@ from blindtest.runtime.temporary_folders import private_folder
 
 @dataclass(frozen=True)
 class LoadedManifest:
-    """A strategy or judge whose manifest is sound, with its files as they are or will be frozen."""
+    """A strategy, judge or distiller with valid settings, and its files as they are or will be frozen."""
 
     folder: Folder
     engine_type: type[AnyEngine]
@@ -48,24 +48,24 @@ class LoadedManifest:
 
 
 def load_manifest(store: Store, role: Role, id: str, task: Task | None = None) -> LoadedManifest:
-    """Load a strategy or judge, and check its manifest. None of its code runs."""
-    checked = _checked(store, load_folder(store, role, id))
-    panel = checked.folder.manifest.settings.get(TRAINED_ON)
+    """Load a folder, and check its manifest. None of its code runs."""
+    loaded = _with_settings(store, load_folder(store, role, id))
+    panel = loaded.folder.manifest.settings.get(TRAINED_ON)
     if panel is not None and panel not in (known := panel_ids(store)):
         raise InputError(
             f'{layout.manifest(role, id)}: "{TRAINED_ON}" names a panel, and there is no panel {panel!r}. '
             f"{suggest(str(panel), known)}"
         )
-    if task is not None and task not in (tasks := checked.engine_type.tasks):
+    if task is not None and task not in (tasks := loaded.engine_type.tasks):
         raise InputError(
-            f"{layout.manifest(role, id)}: the {checked.engine_name} engine serves the {' or '.join(tasks)} "
+            f"{layout.manifest(role, id)}: the {loaded.engine_name} engine serves the {' or '.join(tasks)} "
             f"task, and these cases are for {task}. Choose another {role}."
         )
-    return checked
+    return loaded
 
 
 def load_or_external(store: Store, role: Role, id: str, task: Task | None = None) -> LoadedManifest:
-    """As `check`, but a new id gives an external strategy or judge, which is written when it is frozen."""
+    """As `load_manifest`, but a new id gives an external one, which is written when it is frozen."""
     if store.names(layout.folder(role, check_id(id, role))) or store.is_frozen(layout.folder(role, id)):
         return load_manifest(store, role, id, task)
     return default_manifest(store, role, id, "external")
@@ -73,23 +73,23 @@ def load_or_external(store: Store, role: Role, id: str, task: Task | None = None
 
 def default_manifest(store: Store, role: Role, id: str, engine: str) -> LoadedManifest:
     """A strategy or judge that is nothing but an engine with its defaults."""
-    return _checked(store, Folder(role, id, MANIFEST_TYPES[role](engine=engine, title=id), {}))
+    return _with_settings(store, Folder(role, id, MANIFEST_TYPES[role](engine=engine, title=id), {}))
 
 
-def _checked(store: Store, folder: Folder) -> LoadedManifest:
+def _with_settings(store: Store, folder: Folder) -> LoadedManifest:
     place = layout.manifest(folder.role, folder.id)
     draft = not store.is_frozen(folder.path)
     settings = read_settings(folder.role, folder.manifest, place, draft=draft)
     if draft:
-        manifest = spelled_out(folder.manifest, settings)
+        manifest = with_defaults(folder.manifest, settings)
         files = folder.files | {folder.manifest_name: File(encode(manifest))}
         folder = replace(folder, manifest=manifest, files=files)
     return LoadedManifest(folder, engine_type(folder.role, folder.manifest.engine, place), settings)
 
 
-def freeze(store: Store, checked: LoadedManifest) -> None:
-    """Freeze the files that were checked, unless they have been edited in the meantime."""
-    folder = checked.folder
+def freeze(store: Store, loaded: LoadedManifest) -> None:
+    """Freeze the files that were loaded, unless they have been edited in the meantime."""
+    folder = loaded.folder
     if load_or_external(store, folder.role, folder.id).folder.fingerprint != folder.fingerprint:
         raise InputError(
             f"{folder.path} was edited while it was at work, so nothing was recorded. "
@@ -103,7 +103,7 @@ def freeze(store: Store, checked: LoadedManifest) -> None:
 @contextmanager
 def open_engine(
     store: Store,
-    checked: LoadedManifest,
+    loaded: LoadedManifest,
     task: Task,
     options: Options,
     *,
@@ -116,8 +116,8 @@ def open_engine(
 
     With a cluster, that is done on each of its workers, and the engine here only hands out the work.
     """
-    name = checked.folder.path
-    require_grants(store, name, checked.settings.requests(), options)
+    name = loaded.folder.path
+    require_grants(store, name, loaded.settings.requests(), options)
     store.cache.mkdir(parents=True, exist_ok=True)
     with private_folder() as copy:
         context = EngineContext(
@@ -133,30 +133,30 @@ def open_engine(
             note=store.note,
             multi_label=multi_label,
         )
-        if options.cluster is not None and _travels(checked, context):
+        if options.cluster is not None and _runs_on_cluster(loaded, context):
             from blindtest.backtest.cluster import connect
             from blindtest.backtest.cluster.engine import ClusterEngine
 
             with connect(options.cluster) as cluster:
-                yield ClusterEngine(checked.settings, context, checked.folder, cluster, options.jobs)
+                yield ClusterEngine(loaded.settings, context, loaded.folder, cluster, options.jobs)
         else:
-            checked.folder.copy_to(copy)
-            yield checked.engine_type(checked.settings, context)
+            loaded.folder.copy_to(copy)
+            yield loaded.engine_type(loaded.settings, context)
 
 
-def _travels(checked: LoadedManifest, context: EngineContext) -> bool:
-    """Whether it goes to the cluster. If it stays here, the user is told why."""
+def _runs_on_cluster(loaded: LoadedManifest, context: EngineContext) -> bool:
+    """If it stays on this machine, the user is told why."""
     if context.components:
         reason = "it only picks among recorded answers"
-    elif checked.engine_name == "search" and context.corpora:
+    elif loaded.engine_name == "search" and context.corpora:
         reason = "its corpus is on this disk"
-    elif checked.settings.repository():
+    elif loaded.settings.repository():
         reason = "the repository of its workspace is on this disk"
-    elif checked.folder.role == "distiller":
+    elif loaded.folder.role == "distiller":
         reason = "the threads hold the truth"
-    elif checked.pure_judge:
+    elif loaded.pure_judge:
         reason = "it is quick, and so the truth need not travel"
     else:
-        return not checked.external
+        return not loaded.external
     context.note(f"{context.name} runs here and not on the cluster: {reason}.")
     return False

@@ -10,7 +10,7 @@ from blindtest.backtest.corrections import require_reason
 from blindtest.errors import InputError
 from blindtest.intake.masking.configured import typed_text_masker
 from blindtest.ledger import git, kinds, layout
-from blindtest.ledger.datasets import StoredDataset, panel_ids
+from blindtest.ledger.datasets import StoredDataset, dataset_of, panel_ids
 from blindtest.ledger.layout import RunName
 from blindtest.ledger.runs import attempt_ids, run_ids
 from blindtest.ledger.store import Store, parse
@@ -134,8 +134,8 @@ def _in_other_cases(store: Store, path: str, case: str) -> dict[str, Callable[[J
     attempt = id if path == layout.predictions(id) else RunName.parse(id).attempt
     if not (others := _shown_with(store, attempt, case)):
         return {}
-    panel = store.read(layout.panel(store.read(layout.attempt(attempt), Attempt).panel), Panel)
-    free_text = TASKS[store.read(layout.dataset(panel.dataset), Dataset).task].free_text
+    dataset = dataset_of(store, store.read(layout.attempt(attempt), Attempt).panel)
+    free_text = TASKS[store.read(layout.dataset(dataset), Dataset).task].free_text
     if attempt == id:
         return dict.fromkeys(others, _from_prediction if free_text else _from_explanation)
     return dict.fromkeys(others, _from_grade) if free_text else {}

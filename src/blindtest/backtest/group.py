@@ -56,9 +56,8 @@ class Group:
         """The panel's own text in a strategy's files. They are searched once, and the user is told."""
         panel, folder = self.panel, strategy.folder
         if strategy.id not in self._searched:
-            files = {name: file.data for name, file in folder.files.items()}
             found = find_contamination(
-                files, panel.cases, panel.truths(self.truth), panel.dataset.task, self._squashed
+                folder.contents, panel.cases, panel.truths(self.truth), panel.dataset.task, self._squashed
             )
             for finding in found:
                 what = finding.found.replace("-", " ")

@@ -6,17 +6,16 @@ from typing import NamedTuple
 
 from blindtest.backtest.retire import retired_strategies
 from blindtest.ledger import layout
-from blindtest.ledger.datasets import StoredDataset, panel_ids
+from blindtest.ledger.datasets import StoredDataset, dataset_of, panel_ids
 from blindtest.ledger.folders import is_external
 from blindtest.ledger.layout import RunName
 from blindtest.ledger.runs import run_ids, standing_runs
 from blindtest.ledger.store import Store
-from blindtest.records.cases import Panel
 from blindtest.records.runs import Run
 from blindtest.records.tasks import TASKS
 
 
-class Behind(NamedTuple):
+class MissingRun(NamedTuple):
     """A strategy that a judge has yet to grade on a current panel, against the newest truth."""
 
     strategy: str
@@ -36,9 +35,9 @@ class Step(NamedTuple):
     """Strategies that will have answered the panel by then."""
 
 
-def behind(dataset: StoredDataset) -> list[Behind]:
+def missing_runs(dataset: StoredDataset) -> list[MissingRun]:
     """A strategy follows the panel of all cases, dev or holdout, as it was run. A drawn panel never grows."""
-    store, truth = dataset.store, dataset.version(None)
+    store, truth = dataset.store, dataset.newest_version
     known, runs = set(panel_ids(store)), _followed_runs(dataset)
     done = {(run.strategy, run.panel, run.judge) for run in runs if run.truth == truth}
     wanted = {(run.strategy, _successor(dataset, run.panel), run.judge) for run in runs}
@@ -46,17 +45,17 @@ def behind(dataset: StoredDataset) -> list[Behind]:
     wanted -= {(s, f"{p}-{split}", j) for s, p, j in wanted for split in ("dev", "holdout")}
     answered = {(run.strategy, run.panel) for run in runs}
     return [
-        Behind(strategy, panel, judge, (strategy, panel) in answered)
+        MissingRun(strategy, panel, judge, (strategy, panel) in answered)
         for strategy, panel, judge in sorted(wanted - done)
         if panel in known
     ]
 
 
-def steps_behind(dataset: StoredDataset, judge: str | None = None) -> list[Step]:
+def catch_up_steps(dataset: StoredDataset, judge: str | None = None) -> list[Step]:
     """The work that needs nobody outside. The last step is the one that the board should open on."""
     store, offline = dataset.store, TASKS[dataset.task].default_judge
-    steps: defaultdict[tuple[str, str], set[Behind]] = defaultdict(set)
-    for one in behind(dataset):
+    steps: defaultdict[tuple[str, str], set[MissingRun]] = defaultdict(set)
+    for one in missing_runs(dataset):
         if judge not in (None, one.judge) or (
             not one.answered and is_external(store, "strategy", one.strategy)
         ):
@@ -97,8 +96,8 @@ def on_drawn_panels_only(dataset: StoredDataset) -> list[str]:
 def _followed_runs(dataset: StoredDataset) -> list[RunName]:
     store, retired = dataset.store, retired_strategies(dataset.store)
     runs = [run for run in standing_runs(store) if run.strategy not in retired]
-    dataset_of = {id: store.read(layout.panel(id), Panel).dataset for id in {run.panel for run in runs}}
-    return [run for run in runs if dataset_of[run.panel] == dataset.id]
+    panels = {id for id in {run.panel for run in runs} if dataset_of(store, id) == dataset.id}
+    return [run for run in runs if run.panel in panels]
 
 
 def _first_uses(store: Store) -> dict[str, str]:

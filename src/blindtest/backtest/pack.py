@@ -195,9 +195,7 @@ def _shown(item: Item) -> str:
 
 
 def _materials(folder: Folder, under: str) -> dict[str, bytes]:
-    return {
-        f"{under}/{name}": file.data for name, file in folder.files.items() if name != folder.manifest_name
-    }
+    return {f"{under}/{name}": data for name, data in folder.contents.items() if name != folder.manifest_name}
 
 
 def _sheet(names: list[str], *columns: str) -> str:

@@ -11,7 +11,7 @@ from blindtest.backtest.access import require_grants
 from blindtest.backtest.calls import Budget, Outcome, call_all
 from blindtest.backtest.catalogue import AnyEngine
 from blindtest.backtest.chunked_results import fill_documents
-from blindtest.backtest.corpora import Corpora, lend, locate_corpora
+from blindtest.backtest.corpora import Corpora, copy_corpora, locate_corpora
 from blindtest.backtest.dependencies import component_attempt, require_current_components
 from blindtest.backtest.engines import LoadedManifest, open_engine
 from blindtest.backtest.options import Options
@@ -254,7 +254,7 @@ def open_strategy(
         multi_label=panel.dataset.record.multi_label,
     ) as engine:
         if corpora.folders and _runs_code(strategy):
-            lend(corpora.folders, engine.context.files)
+            copy_corpora(corpora.folders, engine.context.files)
         yield OpenStrategy(
             store, strategy, panel, engine, options, corpora, search_depth(task, depth), past, commits
         )

@@ -11,6 +11,7 @@ from blindtest.backtest.predict import Answers
 from blindtest.backtest.workspaces import moved_since
 from blindtest.errors import InputError, some
 from blindtest.ledger import layout
+from blindtest.ledger.layout import strategy_of
 from blindtest.ledger.runs import standing_attempts
 from blindtest.ledger.store import Store
 from blindtest.records.answers import Attempt, Predictions
@@ -61,7 +62,7 @@ def ungraded(store: Store, group: Group, only: Collection[str] = ()) -> list[Ans
         raise InputError(
             f'No attempt stands on panel "{group.panel.id}". Use `blindtest run` or `submit` first.'
         )
-    attempts = [id for id in attempts if not only or id.partition("__")[0] in only]
+    attempts = [id for id in attempts if not only or strategy_of(id) in only]
     waiting = {id: recorded_answers(store, id) for id in attempts if not group.has_run(id)}
     if blank := [id for id, answers in waiting.items() if answers.grades_only]:
         store.note(f"Left out, since they came with grades and have no answers to grade: {some(blank)}.")

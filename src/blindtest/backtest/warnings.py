@@ -16,7 +16,7 @@ SUSPICIOUS_SHARE = 0.95
 """Of free-text answers. A good classifier gets that many labels right, so there it takes every one."""
 
 
-def justified(store: Store, dataset: str) -> set[tuple[str, str]]:
+def justified_leaks(store: Store, dataset: str) -> set[tuple[str, str]]:
     return {(e.case, e.term) for e in store.live(Justification).values() if e.dataset == dataset}
 
 
@@ -24,8 +24,8 @@ def warn_of_leaks(store: Store, panel: StoredPanel) -> None:
     from blindtest.intake.audit.leaks import unjustified
 
     dataset = panel.dataset
-    truths = dataset.truths(dataset.version(None))
-    words, harmless = store.config.outcome_words, justified(store, dataset.id)
+    truths = dataset.newest_truths
+    words, harmless = store.config.outcome_words, justified_leaks(store, dataset.id)
     if count := unjustified(dataset.record, panel.cases, truths, outcome_words=words, justified=harmless):
         store.note(
             f'{count:,} possible leak(s) of the outcome stand unjustified on panel "{panel.id}". '

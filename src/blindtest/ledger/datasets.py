@@ -28,6 +28,11 @@ def panel_ids(store: Store) -> list[str]:
     return [name.removesuffix(".json") for name in store.names("panels") if name.endswith(".json")]
 
 
+def dataset_of(store: Store, panel: str) -> str:
+    """The id of a panel's dataset, without reading its cases."""
+    return store.read(layout.panel(panel), Panel).dataset
+
+
 def require_panel(store: Store, id: str) -> None:
     if id not in (known := panel_ids(store)):
         raise InputError(f'There is no panel "{id}". {suggest(id, known)}')
@@ -155,6 +160,14 @@ class StoredDataset:
     def versions(self) -> list[str]:
         return sorted({v for versions in self._versions.values() for v in versions}, key=version_number)
 
+    @property
+    def newest_version(self) -> str:
+        return self.versions[-1]
+
+    @property
+    def newest_truths(self) -> dict[str, Truth]:
+        return self.truths(self.newest_version)
+
     def version(self, wanted: str | None) -> str:
         """The truth version that was asked for, or else the newest."""
         if wanted is not None and wanted not in self.versions:
@@ -162,7 +175,7 @@ class StoredDataset:
                 f'Dataset "{self.id}" has no truth "{wanted}", only {some(self.versions)}. '
                 "Add one with `blindtest truth`."
             )
-        return wanted or self.versions[-1]
+        return wanted or self.newest_version
 
     def truth_file(self, batch: str, version: str) -> str:
         """A batch that was appended after a version was made has only its older truth."""

@@ -50,6 +50,10 @@ class Folder:
     def fingerprint(self) -> str:
         return digest({name: (sha256(data), executable) for name, (data, executable) in self.files.items()})
 
+    @property
+    def contents(self) -> dict[str, bytes]:
+        return {name: file.data for name, file in self.files.items()}
+
     def by_ledger_path(self) -> dict[str, File]:
         return {f"{self.path}/{name}": file for name, file in self.files.items()}
 

@@ -38,6 +38,11 @@ class RunName(NamedTuple):
         return cls(strategy, panel, int(number), judge, truth)
 
 
+def strategy_of(id: str) -> str:
+    """The strategy in the id of an attempt or a run. A strategy's own id is returned as it is."""
+    return id.partition("__")[0]
+
+
 def dataset(id: str) -> str:
     return f"datasets/{id}/dataset.json"
 

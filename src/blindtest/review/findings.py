@@ -40,7 +40,7 @@ class FindingsSession(ReviewSession):
         disclose_in_review(store, dataset, order)
         with self.current():
             waiting, pending = len(self.waiting()), len(self._checker.revisions())
-        store.note(f"{dataset.id}, truth {dataset.version(None)}: {count(waiting, 'finding')} to check.")
+        store.note(f"{dataset.id}, truth {dataset.newest_version}: {count(waiting, 'finding')} to check.")
         if closed:
             store.note(
                 f"{len(closed):,} more are in the holdout. --holdout opens them, and counts as a look."

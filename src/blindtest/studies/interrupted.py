@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from blindtest.backtest.engines import load_manifest
-from blindtest.backtest.missing_runs import steps_behind
+from blindtest.backtest.missing_runs import catch_up_steps
 from blindtest.backtest.retire import retired_strategies
 from blindtest.errors import InputError
 from blindtest.ledger import layout
@@ -37,7 +37,7 @@ def interrupted_work(store: Store, datasets: Sequence[StoredDataset]) -> Iterato
         verb = f"run {' '.join(ids)}" if ids else "regrade"
         command = " ".join(["blindtest", verb, "--panel", panel, *flags[:1]])
         for dataset in datasets if ids and not flags else ():  # An update knows each strategy's judge.
-            if any(step.panel == panel and {*ids} <= {*step.to_run} for step in steps_behind(dataset)):
+            if any(step.panel == panel and {*ids} <= {*step.to_run} for step in catch_up_steps(dataset)):
                 command = f"blindtest update --dataset {dataset.id}"
         who = listed(ids) if ids else "a judge"
         text = f"Work by {who} on {panel} was interrupted. The command that began it resumes it."

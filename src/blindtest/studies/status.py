@@ -9,7 +9,7 @@ from typing import Literal
 from blindtest.backtest.dependencies import visible_changes
 from blindtest.backtest.engines import load_manifest
 from blindtest.backtest.importing.later_export import withheld_cases
-from blindtest.backtest.missing_runs import behind, steps_behind
+from blindtest.backtest.missing_runs import catch_up_steps, missing_runs
 from blindtest.backtest.options import Options
 from blindtest.backtest.retire import retired_strategies
 from blindtest.errors import InputError
@@ -25,7 +25,7 @@ from blindtest.records.answers import Attempt
 from blindtest.records.base import Result, Task
 from blindtest.scoring.wording import count, listed
 from blindtest.studies.interrupted import interrupted_work
-from blindtest.studies.truth.threads import usual_distiller, waiting_threads
+from blindtest.studies.truth.threads import Backlog, backlog
 
 
 class DatasetStatus(Result):
@@ -79,12 +79,7 @@ def status(store: Store) -> Status:
     strategies, changed = _folders(store, "strategy", runs), uncommitted(store.root)
     todo = [
         *(Todo("unfinished", *work) for work in interrupted_work(store, datasets)),
-        *(
-            item
-            for dataset in datasets
-            for find in (_stale, outside_work, _outdated)
-            for item in find(dataset)
-        ),
+        *(item for dataset in datasets for item in _out_of_date(dataset)),
         *_unused(datasets, strategies),
     ]
     withheld = [item for dataset in datasets for item in _withheld(dataset)]  # Waiting may be the point.
@@ -104,7 +99,7 @@ def status(store: Store) -> Status:
 
 
 def _describe(dataset: StoredDataset) -> DatasetStatus:
-    version, cases = dataset.version(None), dataset.current_cases
+    version, cases = dataset.newest_version, dataset.current_cases
     truths = dataset.truths(version)
     return DatasetStatus(
         id=dataset.id,
@@ -139,15 +134,18 @@ def _withheld(dataset: StoredDataset) -> Iterator[Todo]:
         yield Todo("withheld", text, f"blindtest truth FILE --dataset {dataset.id}")
 
 
-def _stale(dataset: StoredDataset) -> Iterator[Todo]:
+def _out_of_date(dataset: StoredDataset) -> list[Todo]:
+    unread = backlog(dataset)
+    return [*_stale(dataset, unread), *outside_work(dataset, unread), *_outdated(dataset)]
+
+
+def _stale(dataset: StoredDataset, unread: Backlog | None) -> Iterator[Todo]:
     """What `update` would do by itself."""
+    if unread and unread.external:
+        return
     store, command = dataset.store, f"blindtest update --dataset {dataset.id}"
-    texts = []
-    if (by := usual_distiller(dataset)) and (n := waiting_threads(dataset, by)):
-        if is_external(store, "distiller", by):
-            return
-        texts.append(f"{by} has not read {count(n, 'thread')}.")
-    for panel, judge, to_run, to_grade in reversed(steps_behind(dataset)):
+    texts = [_not_read(unread)] if unread else []
+    for panel, judge, to_run, to_grade in reversed(catch_up_steps(dataset)):
         if to_run:
             texts.append(f"{listed(to_run)} {_has(to_run)} not answered {panel}.")
         if to_grade and not is_external(store, "judge", judge):
@@ -156,17 +154,17 @@ def _stale(dataset: StoredDataset) -> Iterator[Todo]:
         yield Todo("stale", " ".join(dict.fromkeys(texts)), command)
 
 
-def outside_work(dataset: StoredDataset) -> Iterator[Todo]:
+def outside_work(dataset: StoredDataset, unread: Backlog | None) -> Iterator[Todo]:
     """What waits for an external distiller, or else for external strategies and judges."""
-    store, by = dataset.store, usual_distiller(dataset)
-    if by and is_external(store, "distiller", by) and (n := waiting_threads(dataset, by)):
+    store = dataset.store
+    if unread and unread.external:
         text = (
-            f"{by} has not read {count(n, 'thread')}. Once it has, `blindtest update` does the rest. "
+            f"{_not_read(unread)} Once it has, `blindtest update` does the rest. "
             "With --partial it does not wait, and grades against the raw threads."
         )
-        yield Todo("stale", text, f"blindtest pack DIR --dataset {dataset.id} --distiller {by}")
+        yield Todo("stale", text, f"blindtest pack DIR --dataset {dataset.id} --distiller {unread.distiller}")
         return
-    missing, ungraded = behind(dataset), defaultdict(list)
+    missing, ungraded = missing_runs(dataset), defaultdict(list)
     unanswered = ((one.strategy, one.panel) for one in missing if not one.answered)
     for id, panel in dict.fromkeys(pair for pair in unanswered if is_external(store, "strategy", pair[0])):
         yield Todo(
@@ -194,8 +192,12 @@ def _outdated(dataset: StoredDataset) -> Iterator[Todo]:
                     yield Todo("stale", text, f"blindtest run {id} --panel {panel}")
 
 
+def _not_read(unread: Backlog) -> str:
+    return f"{unread.distiller} has not read {count(unread.threads, 'thread')}."
+
+
 def _ungraded(dataset: StoredDataset, judge: str, ids: Sequence[str], panel: str) -> str:
-    return f"{judge} has not graded {listed(ids)} on {panel} against truth {dataset.version(None)}."
+    return f"{judge} has not graded {listed(ids)} on {panel} against truth {dataset.newest_version}."
 
 
 def _has(ids: Sequence[str]) -> str:

@@ -10,8 +10,8 @@ from blindtest.backtest.engines import load_manifest
 from blindtest.backtest.grade import AnswerPool, open_judge
 from blindtest.backtest.group import Group, load_group
 from blindtest.backtest.importing.export import Export
-from blindtest.backtest.importing.later_export import Taken, take_export
-from blindtest.backtest.missing_runs import Step, on_drawn_panels_only, steps_behind
+from blindtest.backtest.importing.later_export import ExportChanges, take_export
+from blindtest.backtest.missing_runs import Step, catch_up_steps, on_drawn_panels_only
 from blindtest.backtest.options import DryRun, Options
 from blindtest.backtest.reuse import ungraded
 from blindtest.backtest.run import regrade, run
@@ -19,6 +19,7 @@ from blindtest.backtest.score import cached_scores
 from blindtest.backtest.trial import Estimate, estimate
 from blindtest.errors import Incomplete, InputError, some
 from blindtest.ledger.datasets import StoredDataset, version_number
+from blindtest.ledger.layout import strategy_of
 from blindtest.ledger.runs import run_ids, standing_attempts
 from blindtest.ledger.store import Store
 from blindtest.records import scores
@@ -27,7 +28,7 @@ from blindtest.scoring.forward import score_where_truth
 from blindtest.scoring.scorecard import Scored
 from blindtest.studies.status import Todo, outside_work
 from blindtest.studies.truth.distil import Distillation, distil
-from blindtest.studies.truth.threads import usual_distiller, waiting_threads
+from blindtest.studies.truth.threads import backlog
 
 
 class Movement(Result):
@@ -88,19 +89,21 @@ def update(
     if judge:
         load_manifest(store, "judge", judge, task)
     with store.rehearsal() if dry_run else nullcontext():
-        taken = take_export(store, id, export, withhold=withhold, dry_run=dry_run) if export else Taken()
+        taken = (
+            take_export(store, id, export, withhold=withhold, dry_run=dry_run) if export else ExportChanges()
+        )
         dataset = StoredDataset(store, id)
-        by = usual_distiller(dataset)
-        distillation = None
-        waits = by is not None and waiting_threads(dataset, by) > 0
-        if by and waits and not load_manifest(store, "distiller", by).external:
-            distillation = _distil(dataset, by, options, budget, partial=partial, dry_run=dry_run)
-            dataset, waits = StoredDataset(store, id), False
+        distillation, unread = None, backlog(dataset)
+        if unread and not unread.external:
+            distillation = _distil(
+                dataset, unread.distiller, options, budget, partial=partial, dry_run=dry_run
+            )
+            dataset, unread = StoredDataset(store, id), None
         # Grades that are given before the findings come would be paid for twice.
-        steps = [] if waits and not partial else steps_behind(dataset, judge)
+        steps = [] if unread and not partial else catch_up_steps(dataset, judge)
         estimates = _estimates(store, steps, distillation, options) if dry_run else ()
         runs = () if dry_run else _catch_up(store, steps, options, budget)
-        todo = tuple(outside_work(dataset))
+        todo = tuple(outside_work(dataset, unread))
         _name_left_out(dataset)
     scored = [] if dry_run else cached_scores(store, run_ids(store))
     now, earlier = ([], []) if dry_run else _groups(dataset, scored)
@@ -108,7 +111,7 @@ def update(
         dataset=id,
         **taken._asdict(),
         panel=dataset.current_panel,
-        truth=distillation.version if distillation else dataset.version(None),
+        truth=distillation.version if distillation else dataset.newest_version,
         distillation=distillation,
         runs=runs,
         cost=budget.spent or None,
@@ -156,7 +159,7 @@ def _catch_up(store: Store, steps: Sequence[Step], options: Options, budget: Bud
 def _runnable(store: Store, step: Step) -> list[str]:
     """The step's strategies, each cascade after its components. One that would lack any is left out."""
     attempts = standing_attempts(store, panel=step.panel)
-    known = {*attempts, *(id.partition("__")[0] for id in attempts)}
+    known = {*attempts, *map(strategy_of, attempts)}
     waiting = {id: set(load_manifest(store, "strategy", id).settings.components()) for id in step.to_run}
     ready: list[str] = []
     while more := [id for id, parts in waiting.items() if id not in ready and parts <= known.union(ready)]:
@@ -230,7 +233,7 @@ def _groups(
     for part in ("", "-dev"):
         panels = {dataset.panel_of(batch) + part for batch in dataset.batch_ids}
         alike = [group for group in board.groups if group.panel in panels and group.dataset == dataset.id]
-        newest = dataset.current_panel + part, dataset.version(None)
+        newest = dataset.current_panel + part, dataset.newest_version
         if now := [group for group in alike if (group.panel, group.truth) == newest]:
             return now, [group for group in alike if (group.panel, group.truth) != newest]
     return [], []

@@ -188,9 +188,8 @@ def _close(one: float | None, other: float | None) -> bool:
 
 def _check_contamination(store: Store, evidence: Evidence, log: ValidationLog, strict: bool) -> None:
     run, strategy = evidence.run, load_folder(store, "strategy", evidence.attempt.strategy)
-    files = {name: file.data for name, file in strategy.files.items()}
     stamped = {(one.file, case) for one in run.contamination for case in one.cases}
-    found = find_contamination(files, evidence.cases, evidence.truths, evidence.dataset.task)
+    found = find_contamination(strategy.contents, evidence.cases, evidence.truths, evidence.dataset.task)
     if not (hidden := {one.file for one in found for case in one.cases if (one.file, case) not in stamped}):
         return
     problem = f"does not stamp all the panel's own text that the strategy holds in {some(sorted(hidden))}."

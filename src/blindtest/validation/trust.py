@@ -5,7 +5,7 @@ from collections.abc import Collection
 from blindtest.backtest.engines import load_manifest
 from blindtest.errors import InputError, some
 from blindtest.ledger import kinds, layout
-from blindtest.ledger.datasets import StoredDataset
+from blindtest.ledger.datasets import StoredDataset, dataset_of
 from blindtest.ledger.store import Store
 from blindtest.records.answers import Attempt, Predictions
 from blindtest.records.cases import Panel
@@ -78,7 +78,7 @@ def _graded_though_erased(store: Store, run: str) -> list[str]:
     if not store.live(Erasure):
         return []
     name = layout.RunName.parse(run)
-    dataset = StoredDataset(store, store.read(layout.panel(name.panel), Panel).dataset)
+    dataset = StoredDataset(store, dataset_of(store, name.panel))
     erased = dataset.erased_answers(store.read(layout.predictions(name.attempt), Predictions).predictions)
     grades = (one for repeat in store.read(layout.grades(run), Grades).by_repeat for one in repeat)
     return [one.case for one in grades if one.case in erased and one.ruling.grade != "unverifiable"]
@@ -86,13 +86,13 @@ def _graded_though_erased(store: Store, run: str) -> list[str]:
 
 def _unrepeatable(store: Store, role: layout.Role, id: str) -> str | None:
     try:
-        checked = load_manifest(store, role, id)
+        loaded = load_manifest(store, role, id)
     except InputError as error:
         return f"It cannot be replayed here: {error}"
-    if checked.external:
+    if loaded.external:
         return f"It cannot be replayed: the {role} is external."
     return (
-        None if checked.settings.deterministic else f"It cannot be replayed: the {role} is not deterministic."
+        None if loaded.settings.deterministic else f"It cannot be replayed: the {role} is not deterministic."
     )
 
 

@@ -112,7 +112,7 @@ def _read(
 
 def _as_exported(stored: StoredDataset) -> dict[str, Truth]:
     """What an export last said of each case: its newest thread, or else the truth that it came with."""
-    newest = stored.truths(stored.version(None))
+    newest = stored.newest_truths
     return stored.truths("r1") | {case: truth for case, truth in newest.items() if truth.thread}
 
 

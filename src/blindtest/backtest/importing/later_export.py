@@ -31,7 +31,7 @@ from blindtest.records.truth import Truth
 _THREAD = "the thread in"
 
 
-class Taken(NamedTuple):
+class ExportChanges(NamedTuple):
     """How many cases an export brought or changed."""
 
     added: int = 0
@@ -41,7 +41,7 @@ class Taken(NamedTuple):
 
 def take_export(
     store: Store, id: str, export: Export, *, withhold: bool = False, dry_run: bool = False
-) -> Taken:
+) -> ExportChanges:
     """Record what is new in an export. That makes one batch and one truth version at most.
 
     A `dry_run` belongs inside `Store.rehearsal`: it stages the same records.
@@ -53,7 +53,7 @@ def take_export(
             stored, given, export.paths, is_open=export.is_open, required=("preset", *PARTS)
         )
         export = replace(export, columns=columns)
-        newest = stored.truths(stored.version(None))
+        newest = stored.newest_truths
         withhold = withhold or bool(withheld_cases(stored))
         _, batch = read_batch(store, export, stored.record, stored, withhold=withhold, is_update=True)
         if left_out := list(flags_to_repeat(stored, given, batch, mask=export.mask, is_open=export.is_open)):
@@ -77,17 +77,17 @@ def take_export(
         if not dry_run:
             remember_files(store, stored.record, export)
         if stored.task == "retrieval":
-            return Taken(len(batch.cases), add_truth(store, id, export, dry_run=dry_run).changed)
-    return Taken(len(batch.cases), len(changed), len(batch.details))
+            return ExportChanges(len(batch.cases), add_truth(store, id, export, dry_run=dry_run).changed)
+    return ExportChanges(len(batch.cases), len(changed), len(batch.details))
 
 
 def withheld_cases(stored: StoredDataset) -> list[str]:
-    newest = stored.truths(stored.version(None))
+    newest = stored.newest_truths
     return [case.id for case in stored.current_cases if newest[case.id].basis == WITHHELD]
 
 
 def _changes(stored: StoredDataset, export: Export, batch: Batch) -> dict[str, Truth]:
-    newest = stored.truths(stored.version(None))
+    newest = stored.newest_truths
     notes: list[str] = []
     changed = changed_truths(batch.known, newest, stored.since_export, notes)
     if sign := sign_of_other_column(batch.known, newest, changed):
@@ -102,7 +102,7 @@ def _changes(stored: StoredDataset, export: Export, batch: Batch) -> dict[str, T
 
 def _name_undated(stored: StoredDataset, unchanged: Sequence[Entry], column: str) -> None:
     """A closing date is part of a truth, and an update makes no new truth for a date alone."""
-    newest = stored.truths(stored.version(None))
+    newest = stored.newest_truths
     truths = (newest[row.id] for row in unchanged if row.closing_day)
     if n := sum(truth.has_outcome and not truth.closed for truth in truths):
         stored.store.note(
@@ -112,7 +112,7 @@ def _name_undated(stored: StoredDataset, unchanged: Sequence[Entry], column: str
 
 
 def _refuse_other_export(stored: StoredDataset, export: Export, given: Columns, batch: Batch) -> None:
-    name, truths = export.files[0].name, stored.truths(stored.version(None)).values()
+    name, truths = export.files[0].name, stored.newest_truths.values()
     taken = mapping_after(stored.store, stored.columns, given, batch.mapping).taken
     if sign := _other_owner(stored, batch) or sign_of_other_dataset(batch, stored.cases, truths, taken):
         raise InputError(

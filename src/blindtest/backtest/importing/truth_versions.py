@@ -8,7 +8,7 @@ from blindtest.records.truth import Resolutions, Truth
 
 
 def next_version(dataset: StoredDataset) -> str:
-    return f"r{version_number(dataset.version(None)) + 1}"
+    return f"r{version_number(dataset.newest_version) + 1}"
 
 
 def record_truth(

@@ -125,7 +125,7 @@ def _for_strategy(
 
 def _for_judge(store: Store, judge: LoadedManifest, panel: StoredPanel, options: Options) -> _RepeatedWork:
     """One recorded answer for each case, picked by its hash, since several would not be independent."""
-    queue = Queue(panel, panel.dataset.version(None))
+    queue = Queue(panel, panel.dataset.newest_version)
     for attempt in attempt_ids(store, panel=panel.id):
         queue.add_predictions(store.read(layout.predictions(attempt), Predictions).predictions)
     case_of = queue.case_of()

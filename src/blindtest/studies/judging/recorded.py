@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from blindtest.backtest.engines import LoadedManifest
 from blindtest.backtest.evidence import EvidenceLoader
 from blindtest.backtest.queue import item_for
-from blindtest.ledger import layout
+from blindtest.ledger.datasets import dataset_of
 from blindtest.ledger.layout import RunName
 from blindtest.ledger.runs import run_ids
 from blindtest.ledger.store import Store
 from blindtest.records.answers import Answer
 from blindtest.records.base import digest
-from blindtest.records.cases import Case, Panel
+from blindtest.records.cases import Case
 from blindtest.records.checks import Label, Subject
 from blindtest.records.runs import Item, Ruling, Run
 from blindtest.records.truth import Truth
@@ -45,7 +45,7 @@ def runs_with_datasets(store: Store) -> Iterator[tuple[str, RunName, str]]:
     datasets: dict[str, str] = {}
     for id in run_ids(store):
         if (name := RunName.parse(id)).panel not in datasets:
-            datasets[name.panel] = store.read(layout.panel(name.panel), Panel).dataset
+            datasets[name.panel] = dataset_of(store, name.panel)
         yield id, name, datasets[name.panel]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from blindtest.backtest.board import record_event
 from blindtest.backtest.corrections import require_reason
-from blindtest.backtest.warnings import justified
+from blindtest.backtest.warnings import justified_leaks
 from blindtest.errors import InputError, some, suggest
 from blindtest.intake.audit.findings import Audit, audit
 from blindtest.intake.audit.leaks import EVERY_CASE, Leak, find_leaks
@@ -23,7 +23,7 @@ def audit_dataset(store: Store, dataset: str, version: str | None = None) -> Aud
         _unerased(stored),
         stored.truths(stored.version(version)),
         outcome_words=store.config.outcome_words,
-        justified=justified(store, dataset),
+        justified=justified_leaks(store, dataset),
     )
 
 
@@ -39,7 +39,7 @@ def justify(
             cases = _unerased(stored) if case == EVERY_CASE else [stored.case(case)]
             leaks = find_leaks(stored.record, cases, truths, store.config.outcome_words, ())
             use = (case, _flagged(term, case, leaks))
-            if use in justified(store, dataset):
+            if use in justified_leaks(store, dataset):
                 store.note(f"{some([term])} was justified already {_where(case)}.")
             else:
                 record_event(store, Justification(dataset, *use, why=reason))

@@ -11,7 +11,7 @@ from typing import NamedTuple, get_args
 from msgspec.structs import replace
 
 from blindtest.backtest.importing.truth_versions import next_version, record_truth
-from blindtest.backtest.missing_runs import behind
+from blindtest.backtest.missing_runs import missing_runs
 from blindtest.intake.masking.configured import typed_text_masker
 from blindtest.ledger import atomic
 from blindtest.ledger.datasets import StoredDataset
@@ -34,7 +34,7 @@ class Decided(NamedTuple):
 
 def distilled_findings(dataset: StoredDataset) -> dict[str, Truth]:
     """The newest truth's findings as their distiller wrote them, by case."""
-    newest = dataset.truths(dataset.version(None))
+    newest = dataset.newest_truths
     keys = {case: one.distilled.key for case, one in newest.items() if one.distilled}
     found: dict[str, Truth] = {}
     for version in reversed(dataset.versions):
@@ -52,7 +52,7 @@ class _Checks:
 
     def __init__(self, dataset: StoredDataset) -> None:
         self.dataset, self.findings = dataset, distilled_findings(dataset)
-        self._newest = dataset.truths(dataset.version(None))
+        self._newest = dataset.newest_truths
         self._checks: dict[str, dict[str, FindingCheck]] = defaultdict(dict)
         for id, check in dataset.store.live(FindingCheck).items():
             if check.dataset == dataset.id and check.finding == self._key(check.case):
@@ -107,8 +107,8 @@ class FindingChecker(_Checks):
         made = (check for check in self._checks[case].values() if check.decision)
         return not self.own(case) and any(self._grader.model or not check.model for check in made)
 
-    def check(self, case: str, decision: FindingDecision, text: str = "", note: str = "") -> bool:
-        """Returns whether anything changed. Raises `ValueError` for an edit that cannot be a finding."""
+    def check(self, case: str, decision: FindingDecision, text: str, note: str) -> None:
+        """Raises `ValueError` for an edit that cannot be a finding."""
         text = text.replace("\r\n", "\n").strip() if decision == "edited" else ""
         if decision == "edited" and not text:
             raise ValueError("an edit needs its text. Where the thread states no finding, reject it")
@@ -117,10 +117,8 @@ class FindingChecker(_Checks):
         typed, text, note = text, self._masked(text), self._masked(note.strip())
         if self.findings[case].answers[0].split() in (typed.split(), text.split()):
             decision, text = "accepted", ""
-        if self.own(case) == (decision, text, note):
-            return False
-        self._record(case, decision, text, note)
-        return True
+        if self.own(case) != (decision, text, note):
+            self._record(case, decision, text, note)
 
     def undo(self, case: str) -> None:
         if self.own(case):
@@ -153,16 +151,15 @@ class FindingChecker(_Checks):
         self._checks[case] = others | {id: check}
 
 
-def record_revisions(store: Store, dataset: str) -> str | None:
-    """Put all the edits and rejections that wait into one truth version, and return it."""
+def record_revisions(store: Store, dataset: str) -> None:
+    """Put all the edits and rejections that wait into one truth version."""
     with store.transaction():
         stored = StoredDataset(store, dataset)
         if not (revisions := _Checks(stored).revisions()):
-            return None
+            return
         version = next_version(stored)
-        record_truth(stored, version, stored.truths(stored.version(None)) | revisions)
+        record_truth(stored, version, stored.newest_truths | revisions)
     said = f'Recorded truth {version} of "{dataset}", with {count(len(revisions), "changed finding")}.'
-    if behind(StoredDataset(store, dataset)):
+    if missing_runs(StoredDataset(store, dataset)):
         said += f" To bring the board up to date: blindtest update --dataset {dataset}"
     store.note(said)
-    return version

@@ -8,7 +8,7 @@ from pathlib import Path
 from blindtest.backtest.calls import RESUME, Budget, call_all
 from blindtest.backtest.engines import LoadedManifest, freeze, load_manifest, open_engine
 from blindtest.backtest.importing.truth_versions import next_version, record_truth
-from blindtest.backtest.missing_runs import behind
+from blindtest.backtest.missing_runs import missing_runs
 from blindtest.backtest.options import DryRun, Options
 from blindtest.backtest.pack import pack_threads
 from blindtest.backtest.trial import Estimate
@@ -100,7 +100,7 @@ def distil(
             threads = sort_threads(stored := StoredDataset(store, dataset), distiller.id)
             truths = threads.truths(replies)
             new = truths != threads.newest or bool(estimate and estimate.calls)
-            version = next_version(stored) if new else stored.version(None)
+            version = next_version(stored) if new else stored.newest_version
             if new and not dry_run:
                 freeze(store, distiller)
                 record_truth(stored, version, truths)
@@ -122,7 +122,7 @@ def distil(
         cost=journal.spent().cost,
         estimate=estimate,
         file=file,
-        runs_are_stale=bool(behind(StoredDataset(store, dataset))),
+        runs_are_stale=bool(missing_runs(StoredDataset(store, dataset))),
     )
 
 

@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from blindtest.distillers.protocol import Finding, ThreadItem, thread_item
 from blindtest.errors import InputError
 from blindtest.ledger.datasets import StoredDataset
+from blindtest.ledger.folders import is_external
 from blindtest.records.base import digest
 from blindtest.records.tasks import TASKS
 from blindtest.records.truth import Distilled, Truth, Turn
@@ -41,6 +43,12 @@ class Threads:
         return {**self.newest, **self.read, **self.edited, **fresh}
 
 
+class Backlog(NamedTuple):
+    distiller: str
+    threads: int
+    external: bool
+
+
 def sort_threads(dataset: StoredDataset, distiller: str) -> Threads:
     if not TASKS[dataset.task].free_text:
         raise InputError(
@@ -69,11 +77,13 @@ def sort_threads(dataset: StoredDataset, distiller: str) -> Threads:
     return threads
 
 
-def usual_distiller(dataset: StoredDataset) -> str | None:
-    """The one that most of the findings are by, in the newest truth that has any."""
+def backlog(dataset: StoredDataset) -> Backlog | None:
+    """What waits for the distiller that most findings are by, in the newest truth that has any."""
     for version in reversed(dataset.versions if dataset.store.names("distillers") else ()):
         if made := Counter(t.distilled.by for t in dataset.truths(version).values() if t.distilled):
-            return made.most_common(1)[0][0]
+            [(by, _)] = made.most_common(1)
+            n = waiting_threads(dataset, by)
+            return Backlog(by, n, is_external(dataset.store, "distiller", by)) if n else None
     return None
 
 

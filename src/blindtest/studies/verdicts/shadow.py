@@ -118,7 +118,7 @@ def shadow(store: Store, strategy: str) -> Shadow:
     history, proof = History(list(scored.values()), events), scored[decision.holdout_run]
     dataset = loader.dataset(decision.dataset)
     forward = history.forward.cases(proof, on_trust=True).keys() - _tuned_on(decision, scored, dataset)
-    truths = dataset.truths(dataset.version(None))
+    truths = dataset.newest_truths
     wanted = {case for case in forward - dataset.erased if truths[case].quality != "unavailable"}
     like = [run for run in scored.values() if _shadows(run, proof)]
     seen = {run.cases[at] for run in like for at in history.seen_places(run)}
@@ -189,7 +189,7 @@ def _first_answers(
         if left.isdisjoint(compress(run.cases, run.has_truth)):
             continue
         evidence, dataset = loader.evidence(run.card.run), loader.dataset(run.card.dataset)
-        newest = dataset.truths(dataset.version(None))
+        newest = dataset.newest_truths
         for at, row in enumerate(case_results(evidence, events)):
             if row.case in left and (row.truth, row.quality) == (
                 newest[row.case].answers,

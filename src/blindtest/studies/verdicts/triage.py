@@ -157,8 +157,7 @@ def _cited_rules(store: Store, evidence: Evidence, rows: Sequence[CaseResult]) -
     }
     if not cited:
         return {}
-    files = load_folder(store, "strategy", evidence.attempt.strategy).files
-    eras = Eras({path: file.data for path, file in files.items()})
+    eras = Eras(load_folder(store, "strategy", evidence.attempt.strategy).contents)
     return {case: eras.newest(citations) for case, citations in cited.items()}
 
 

@@ -11,6 +11,7 @@ from blindtest.backtest.score import cached_scores
 from blindtest.errors import Incomplete, InputError, suggest
 from blindtest.ledger.folders import folder_ids
 from blindtest.ledger.journal import panel_journals
+from blindtest.ledger.layout import strategy_of
 from blindtest.ledger.store import Store
 from blindtest.records.answers import Attempt
 from blindtest.records.base import Result
@@ -189,7 +190,7 @@ def _refuse_unfinished(store: Store, run: str) -> None:
     """Work that was begun and has no run yet is found by its journal."""
     for worker, panel, _ in panel_journals(store):
         # A judge never learns whose answers it grades, so its work may be any strategy's.
-        strategy = run.partition("__")[0] if worker in folder_ids(store, "judge") else worker
+        strategy = strategy_of(run) if worker in folder_ids(store, "judge") else worker
         if (work := f"{strategy}__{panel}__").startswith(run) or run.startswith(work):
             raise Incomplete(
                 f'{worker} has not finished panel "{panel}", so the result is incomplete: no rule has '

@@ -32,7 +32,14 @@ from blindtest.scoring.doubts import doubts
 from blindtest.scoring.doubts.parity import FitBaseline
 from blindtest.scoring.history import retractions
 from blindtest.studies.looks import read_history
-from blindtest.studies.retrieval.parity.gates import Gates, ParityGate, Query, apply_gates, mark, passing
+from blindtest.studies.retrieval.parity.gates import (
+    Gates,
+    ParityGate,
+    Query,
+    apply_gates,
+    passing,
+    tested_queries,
+)
 
 
 class VanishedFailure(Result):
@@ -100,7 +107,7 @@ def recorded_queries(
     store: Store, panel: StoredPanel, attempt: str, truth: str, gates: Gates, *, erased: bool = False
 ) -> dict[str, Query]:
     predictions = store.read(layout.predictions(attempt), Predictions).predictions
-    return mark(panel, truth, predictions, gates, erased=erased)
+    return tested_queries(panel, truth, predictions, gates, erased=erased)
 
 
 def pin_baseline(

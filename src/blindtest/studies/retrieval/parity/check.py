@@ -33,7 +33,14 @@ from blindtest.studies.retrieval.parity.baseline import (
     standing_baseline,
 )
 from blindtest.studies.retrieval.parity.causes import Cause, Causes, foreign_results
-from blindtest.studies.retrieval.parity.gates import Gates, ParityGate, Query, apply_gates, mark, passing
+from blindtest.studies.retrieval.parity.gates import (
+    Gates,
+    ParityGate,
+    Query,
+    apply_gates,
+    passing,
+    tested_queries,
+)
 
 
 class FailedQuery(Result):
@@ -181,7 +188,9 @@ def _ask(
     budget = Budget(options.max_cost)
     with open_strategy(store, strategy, group.panel, options, repeat=None, depth=depth) as opened:
         answers = opened.answer(budget=budget)
-        if not (queries := list(mark(group.panel, group.truth, answers.predictions, gates).values())):
+        if not (
+            queries := list(tested_queries(group.panel, group.truth, answers.predictions, gates).values())
+        ):
             raise InputError(f'No query of panel "{group.panel.id}" expects a document, so none was tested.')
         deep = _ask_deeper(opened, [query for query in queries if query.rank is None], gates, budget)
     documents = ExpectedDocuments(opened.corpora.folders)
@@ -214,7 +223,7 @@ def _claim(
 
     def deciding(*, erased: bool) -> set[str]:
         if baseline is None:
-            return set(mark(panel, group.truth, answers.predictions, gates, erased=erased))
+            return set(tested_queries(panel, group.truth, answers.predictions, gates, erased=erased))
         before = recorded_queries(store, panel, baseline.name.attempt, group.truth, gates, erased=erased)
         return _still_passing(before, asked.documents)
 

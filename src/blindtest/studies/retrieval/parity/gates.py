@@ -63,7 +63,7 @@ def _scope(case: Case) -> Scope:
     return case.scope or "federated"
 
 
-def mark(
+def tested_queries(
     panel: StoredPanel, truth: str, predictions: Sequence[Prediction], gates: Gates, *, erased: bool = False
 ) -> dict[str, Query]:
     """By case: the queries that stand, or the `erased` ones. One that expects nothing is left out."""
