@@ -66,7 +66,8 @@ def test_status_names_what_is_stale_and_its_commands_mend_it(ledger):
     assert ledger.json("status")["todo"] == []
 
     corrected = ledger.table("corrected.csv", [{"id": "T100", "team": "billing"}])
-    ledger.run("truth", corrected, "--dataset", "tickets", "--id", "id", "--truth", "team")
+    said = ledger.run("truth", corrected, "--dataset", "tickets", "--id", "id", "--truth", "team").stdout
+    assert "To bring the board up to date" in said
     status = ledger.json("status")
     assert status["next"] == "blindtest update --dataset tickets"
     ledger.run(*status["next"].split()[1:])

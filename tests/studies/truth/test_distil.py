@@ -83,6 +83,8 @@ def test_a_distiller_that_finds_little_is_pointed_out_and_another_reads_the_thre
     assert "2 with a finding" in said
     assert "Most threads" not in said
     assert "the board" not in said  # There is no run yet.
+    later = export(threads, THREADS | {"B": ["Cause: a full queue."]})
+    assert "the board" not in threads.run("truth", later, "--dataset", "d", "--input", "text").stdout
     assert "--corpus-version" not in threads.run("distil", "--corpus-version", "db=1", "--help").stdout
 
 

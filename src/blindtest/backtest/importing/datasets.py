@@ -22,6 +22,7 @@ from blindtest.backtest.importing.later_flags import (
     with_remembered,
 )
 from blindtest.backtest.importing.truth_versions import next_version, record_truth
+from blindtest.backtest.missing_runs import behind
 from blindtest.errors import InputError
 from blindtest.intake.cases.batch import Batch
 from blindtest.intake.cases.columns import Columns
@@ -76,6 +77,8 @@ class Revised(Result):
     truth: dict[str, int]
     annotated: int = 0
     """Cases that got a tag, a date or a family. That makes no version."""
+    runs_are_stale: bool = False
+    """Some strategy's runs are not against the newest truth, or not on the newest cases."""
 
 
 def import_cases(
@@ -173,7 +176,13 @@ def add_truth(
             )
             remember_files(store, stored.record, export)
     return Revised(
-        id, version, version != newest, changed, count_qualities(list(truths.values())), len(revision.details)
+        id,
+        version,
+        version != newest,
+        changed,
+        count_qualities(list(truths.values())),
+        len(revision.details),
+        runs_are_stale=bool(behind(StoredDataset(store, id))),
     )
 
 

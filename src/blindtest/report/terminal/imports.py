@@ -44,7 +44,7 @@ def revision_blocks(revised: Revised, *, dry_run: bool) -> Iterator[Block]:
         f'{"Would record" if dry_run else "Recorded"} truth {revised.version} of "{revised.dataset}", '
         f"which changes {count(revised.changed, 'case')}. Truth: {quality_counts(revised.truth)}."
     )
-    if not dry_run:
+    if revised.runs_are_stale and not dry_run:
         yield f"To bring the board up to date: blindtest update --dataset {revised.dataset}"
 
 
