@@ -326,7 +326,7 @@ def test_a_canary_that_nobody_could_read_is_no_proof(tmp_path):
 def test_a_bubblewrap_that_fails_gives_way_to_landlock_unless_it_is_forced(tmp_path, monkeypatch):
     write(tmp_path / "bin/bwrap", "#!/bin/sh\necho no user namespaces >&2; exit 1").chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path / "bin"))
-    assert evaluator(tmp_path).sandbox == "landlock"
+    assert evaluator(tmp_path).back_end == "landlock"
     monkeypatch.setenv("BLINDTEST_SANDBOX", "bubblewrap")
     with pytest.raises(InputError, match=r"no user namespaces.*--no-sandbox"):
         evaluator(tmp_path)
@@ -335,8 +335,8 @@ def test_a_bubblewrap_that_fails_gives_way_to_landlock_unless_it_is_forced(tmp_p
 def test_macos_gets_nono_and_is_refused_without_it(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "platform", "darwin")
     engine = evaluator(tmp_path)
-    assert (engine.sandbox, engine.blinding) == ("nono", "enforced")
-    assert not engine.box.shows("/System/Volumes/Data/Users")
+    assert (engine.back_end, engine.blinding) == ("nono", "enforced")
+    assert not engine.sandbox.shows("/System/Volumes/Data/Users")
     monkeypatch.setitem(sys.modules, "nono_py", None)
     with pytest.raises(InputError, match=r"needs Linux.*nono-py is not installed.*--no-sandbox"):
         evaluator(tmp_path)

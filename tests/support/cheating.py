@@ -143,7 +143,7 @@ def cheat(top, *, sandbox):
     ways = json.loads(ask("ways")["ways"])
     got = ask(*ways)
     worked = [way for way in ways if TRUTH in got[way] or got[way] == "got through"]
-    return {"ways": ways, "worked": worked, "level": [engine.blinding, engine.sandbox], "user": os.getuid()}
+    return {"ways": ways, "worked": worked, "level": [engine.blinding, engine.back_end], "user": os.getuid()}
 
 
 def become_ordinary():

@@ -174,6 +174,6 @@ class CallRecorder(Generic[In, Out]):
 
     def _stamp(self) -> None:
         engine = self._engine
-        stamp, stamps = Stamp(engine.blinding, engine.sandbox, engine.dependencies), self._journal.stamps
+        stamp, stamps = Stamp(engine.blinding, engine.back_end, engine.dependencies), self._journal.stamps
         if not stamps or stamp != stamps[-1]:
             self._journal.add(stamp)

@@ -9,15 +9,15 @@ from blindtest.runtime.engine import Engine, Settings
 from blindtest.runtime.work import Work
 
 
-class ExternalSettings(Settings, kw_only=True):
+class ExternalJudgeSettings(Settings, kw_only=True):
     deterministic: bool = False
 
     def scaffold(self, task: Task) -> dict[str, str]:
         return {} if TASKS[task].ranked else {"rubric.md": RUBRIC}
 
 
-class ExternalJudge(Engine[ExternalSettings, Item, Ruling]):
-    settings_type = ExternalSettings
+class ExternalJudge(Engine[ExternalJudgeSettings, Item, Ruling]):
+    settings_type = ExternalJudgeSettings
 
     def run(self, work: Work[Item, Ruling]) -> None:
         raise InputError(refusal(self.context.name))

@@ -1,4 +1,4 @@
-"""Why an answer that has the truth's words may still not deserve their grade."""
+"""The checks that lower the `reference` judge's grade of an answer that has the truth's words."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Set

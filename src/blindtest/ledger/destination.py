@@ -8,7 +8,7 @@ from blindtest.errors import InputError
 from blindtest.ledger import layout
 from blindtest.ledger.store import Store
 
-_TELLING = frozenset(
+_FORMAT_SUFFIXES = frozenset(
     ".csv .docx .gz .htm .html .jsonl .md .ndjson .ods .parquet .pdf .png .tsv .xls .xlsx .xml .zip".split()  # noqa: SIM905
 )
 """Endings that promise a format. Any other, or none, is the user's own business."""
@@ -37,7 +37,7 @@ def prepare(
             f"{path} exists and is not what this command writes, so it is not replaced. "
             f"Move it away, or name a new file that ends in {suffixes[0]}."
         )
-    if suffix in _TELLING and suffix not in suffixes:
+    if suffix in _FORMAT_SUFFIXES and suffix not in suffixes:
         raise InputError(f"{path}: what is written here would not open as {suffix}. {example}")
     target.parent.mkdir(parents=True, exist_ok=True)
     return target

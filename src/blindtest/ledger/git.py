@@ -1,4 +1,4 @@
-"""The few questions that are put to git. Nothing here commits."""
+"""The questions about a ledger that are put to git. Nothing here commits."""
 
 import os
 import shlex

@@ -14,7 +14,7 @@ class Local(Record):
     exports: tuple[str, ...] = ()
     """The files that truth was imported from. The sandbox hides them."""
     grants: dict[str, tuple[str, ...]] = {}
-    """By `strategies/ID`, `judges/ID` or `datasets/ID`, so that one grant opens nothing to the others."""
+    """By folder, such as `strategies/ID` or `datasets/ID`, so that one grant opens nothing to the others."""
     mask_patterns: dict[str, tuple[str, ...]] = {}
     """By dataset, those given by flag. They may spell out what they hide, so they stay out of git."""
 

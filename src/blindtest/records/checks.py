@@ -1,4 +1,4 @@
-"""Events that measure a judge, or how steady a strategy is."""
+"""Events that measure a judge, a distiller's findings, or how steady a strategy is."""
 
 from typing import Literal, NamedTuple
 

@@ -86,7 +86,7 @@ class CodeEngine(Engine[C, In, Out]):
         with _naming_engine(context.name):
             name = settings.repository()
             repository = Repository.open(name, context.confinement.base) if name else None
-            self.box = Sandbox(
+            self.sandbox = Sandbox(
                 context.files,
                 context.confinement,
                 mounts=settings.mounts,
@@ -98,12 +98,12 @@ class CodeEngine(Engine[C, In, Out]):
             )
             target = self.target()
             if settings.gateway:
-                self.box.check_opening()
+                self.sandbox.check_allowed_port()
         self._credentials = self._read_credentials()
         for name in settings.env:
-            if name not in self.box.granted:
+            if name not in self.sandbox.granted:
                 context.note(f"{context.name} asks for the variable {name}, which is not set.")
-        self.blinding, self.sandbox = self.box.blinding, self.box.back_end
+        self.blinding, self.back_end = self.sandbox.blinding, self.sandbox.back_end
         if settings.gateway:  # What the far end knows, or looks up, cannot be checked from here.
             self.blinding = weakest([self.blinding, "networked"])
         # A model that takes batches is costly to load, and mostly uses every processor by itself.
@@ -112,7 +112,7 @@ class CodeEngine(Engine[C, In, Out]):
         )
         self._job = Job(
             context.name,
-            self.box,
+            self.sandbox,
             target,
             self.request,
             self.read,
@@ -142,7 +142,7 @@ class CodeEngine(Engine[C, In, Out]):
         if self.context.dry_run or not gateway:
             return Credentials()
         credentials = read_credentials(gateway, name)
-        for variable, value in self.box.granted.items():
+        for variable, value in self.sandbox.granted.items():
             if any(key in value for key in bare_secrets(credentials.secrets)):
                 raise InputError(
                     f'{name}: {variable} holds the key, which the code must not see. Take it out of "env".'

@@ -1,4 +1,4 @@
-"""Running a command of the user's, as a strategy, a judge or a research agent."""
+"""Running a command of the user's, as a strategy, a judge, a distiller or a research agent."""
 
 import os
 import re
@@ -57,14 +57,14 @@ def command_target(
     """
     settings: ProgramSettings = engine.settings
     words = split_command(settings.command) or list(default)
-    if default and not settings.command and not (engine.box.folder / default[-1]).is_file():
+    if default and not settings.command and not (engine.sandbox.folder / default[-1]).is_file():
         raise InputError(f'set "command" to a program and its arguments, or write {default[-1]}.')
     _check_words(words, persistent=settings.persistent)
     _check_own_files(words, engine.context)
     if settings.persistent and (prompt is not None or output == "text" or pattern):
         raise InputError('a persistent command speaks JSON Lines. For plain text, take "persistent" out.')
     options = {
-        "words": [_program(words[0], engine.box, engine.context), *words[1:]],
+        "words": [_program(words[0], engine.sandbox, engine.context), *words[1:]],
         "persistent": settings.persistent,
         "prompt": prompt,
         "output": output,

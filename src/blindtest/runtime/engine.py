@@ -1,4 +1,4 @@
-"""The one protocol behind strategies and judges: settings, a folder of files, and work to do."""
+"""The one protocol behind strategies, judges and distillers: settings, a folder of files, and work to do."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -73,7 +73,7 @@ class EngineContext:
     """All that an engine is handed. What its settings request has been granted."""
 
     name: str
-    """`strategies/ID` or `judges/ID`, for messages."""
+    """Its folder, such as `strategies/ID`, for messages."""
     files: Path
     """A private copy of exactly the frozen files."""
     task: Task
@@ -110,7 +110,7 @@ S = TypeVar("S", bound=Settings)
 
 
 class Engine(ABC, Generic[S, In, Out]):
-    """Turns questions into answers, or items into rulings.
+    """Turns questions into answers, items into rulings, or threads into findings.
 
     Building one checks all that can be checked before the first call, and raises `InputError`.
     """
@@ -122,8 +122,8 @@ class Engine(ABC, Generic[S, In, Out]):
 
     blinding: Blinding = "enforced"
     """The level that the work earned, read once it is done."""
-    sandbox: str | None = None
-    """The back end that confined the user's code."""
+    back_end: str | None = None
+    """That of the sandbox which confined the user's code."""
     jobs: int = 1
     """How many calls run at once, unless the user says."""
     dependencies: dict[str, str] = {}

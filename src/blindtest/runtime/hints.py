@@ -86,7 +86,7 @@ def _about_files(sandbox: Sandbox, said: str) -> str:
         return "Under Landlock, chmod by path does nothing. Use os.fchmod, or install bubblewrap."
     for path in _PATH.findall(said):
         if exists(path) and not sandbox.shows(path):
-            if sandbox.secrets.reached_by(real(path)):
+            if sandbox.hidden_paths.reached_by(real(path)):
                 return "That path is hidden from all code, since it could give the truth away."
             return f'The sandbox hides {path}: add it, or its folder, to "mounts" in the settings.'
     if sandbox.on_landlock and said.endswith("[Errno 13] Permission denied"):

@@ -117,7 +117,7 @@ class Pool(Generic[In, Out]):
                 self.job.sandbox,
                 self.longest_line,
                 lambda lines: self.inbox.put((worker, time.monotonic(), lines)),
-                worker.port.opening if worker.port else None,
+                worker.port.allowed_port if worker.port else None,
                 workspace,
             )
         except OSError as error:

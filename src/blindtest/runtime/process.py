@@ -15,7 +15,7 @@ from queue import SimpleQueue
 from typing import IO, Any
 
 from blindtest.runtime import scripts
-from blindtest.runtime.sandbox import Opening, Sandbox
+from blindtest.runtime.sandbox import AllowedPort, Sandbox
 from blindtest.runtime.sandbox.view import real
 
 SCRATCH_PREFIX = "blindtest-scratch-"
@@ -36,18 +36,18 @@ class WorkerProcess:
         sandbox: Sandbox,
         longest_line: int,
         on_lines: Callable[[list[bytes] | None], None],
-        opening: Opening | None = None,
+        allowed_port: AllowedPort | None = None,
         workspace: Path | None = None,
     ) -> None:
         self._scratch = real(tempfile.mkdtemp(prefix=SCRATCH_PREFIX))
         self._outbox: SimpleQueue[bytes] = SimpleQueue()
         self._printed = b""
-        self._lifeline: IO[bytes] | None = None
+        self._control_pipe: IO[bytes] | None = None
         words, inherited = [str(sandbox.interpreter.executable), str(scripts.WORKER)], []
-        if opening and opening.channel is not None:
-            words += [str(opening.port), str(opening.channel)]
-            inherited.append(opening.channel)
-        plan = sandbox.plan(words, self._scratch, opening)
+        if allowed_port and allowed_port.channel is not None:
+            words += [str(allowed_port.number), str(allowed_port.channel)]
+            inherited.append(allowed_port.channel)
+        plan = sandbox.plan(words, self._scratch, allowed_port)
         self.workspace = workspace and str(workspace.rename(self._scratch / "home/workspace"))
         """Where the folder that it was given now is. It is deleted with the worker."""
         if self.workspace:
@@ -78,10 +78,10 @@ class WorkerProcess:
 
     def end(self) -> int:
         """End it with all that it started, and return its exit status."""
-        if self._lifeline:
-            with suppress(OSError), self._lifeline:
-                self._lifeline.write(b"\n")  # Closing alone would not do if we have been forked.
-            self._lifeline = None
+        if self._control_pipe:
+            with suppress(OSError), self._control_pipe:
+                self._control_pipe.write(b"\n")  # Closing alone would not do if we have been forked.
+            self._control_pipe = None
         elif sys.platform == "win32":
             subprocess.run(["taskkill", "/T", "/F", "/PID", str(self._child.pid)], capture_output=True)
         status = self._child.wait()
@@ -96,7 +96,7 @@ class WorkerProcess:
         if sys.platform == "win32":
             return subprocess.Popen(plan["words"], cwd=plan["folder"], env=plan["environment"], **pipes)
         theirs, ours = os.pipe()
-        self._lifeline = os.fdopen(ours, "wb")
+        self._control_pipe = os.fdopen(ours, "wb")
         words = [sys.executable, "-I", "-S", "-B", str(scripts.SUPERVISOR), str(theirs)]
         try:
             # In a session of its own, the supervisor outlives a Ctrl-C or a kill of our group, and cleans up.
@@ -106,8 +106,8 @@ class WorkerProcess:
         finally:
             os.close(theirs)
         with suppress(BrokenPipeError):
-            self._lifeline.write(marshal.dumps(plan))
-            self._lifeline.flush()
+            self._control_pipe.write(marshal.dumps(plan))
+            self._control_pipe.flush()
         return supervisor
 
     def _write(self, pipe: IO[bytes]) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from blindtest.errors import InputError
 from blindtest.text.decoding import Decoded, decode
 
-_LITTER = frozenset({".git", ".blindtest", "__pycache__", ".DS_Store", "Thumbs.db"})
+_NOT_DOCUMENTS = frozenset({".git", ".blindtest", "__pycache__", ".DS_Store", "Thumbs.db"})
 _SNIFF = 8192
 
 
@@ -35,7 +35,7 @@ def _walk(root: Path) -> list[str]:
 def _entries(folder: Path) -> list[os.DirEntry[str]]:
     try:
         with os.scandir(folder) as listing:
-            entries = [entry for entry in listing if entry.name not in _LITTER]
+            entries = [entry for entry in listing if entry.name not in _NOT_DOCUMENTS]
     except OSError as error:
         raise _unreadable(folder, error) from None
     for entry in entries:
@@ -47,7 +47,9 @@ def _entries(folder: Path) -> list[os.DirEntry[str]]:
 def _links_within(link: Path, root: Path) -> bool:
     target = Path(os.path.realpath(link))
     return (
-        target.is_relative_to(root) and _LITTER.isdisjoint(target.relative_to(root).parts) and link.is_file()
+        target.is_relative_to(root)
+        and _NOT_DOCUMENTS.isdisjoint(target.relative_to(root).parts)
+        and link.is_file()
     )
 
 
@@ -102,7 +104,9 @@ def _clean_commit(folder: Path) -> str | None:
     if not (folder / ".git").exists():
         return None
     changes = _git(folder, "status", "--porcelain", "-z", "--ignored", "--untracked-files=all")
-    if changes is None or any(_LITTER.isdisjoint(row[3:].split("/")) for row in changes.split("\0") if row):
+    if changes is None or any(
+        _NOT_DOCUMENTS.isdisjoint(row[3:].split("/")) for row in changes.split("\0") if row
+    ):
         return None
     commit = _git(folder, "rev-parse", "--verify", "HEAD")
     return commit and commit.strip()

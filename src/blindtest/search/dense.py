@@ -33,7 +33,7 @@ _TOKENIZER = "tokenizer.json"
 Vectors = NDArray[np.float32]
 
 
-class Model:
+class EmbeddingModel:
     """Turns a text into a vector of length 1: the mean of its tokens' vectors."""
 
     def __init__(self, folder: Path) -> None:
@@ -88,7 +88,9 @@ def downloaded_commit(name: str) -> str | None:
 class DenseIndex:
     """The vectors of a list of texts, cached by content and searched exactly."""
 
-    def __init__(self, texts: Sequence[str], model: Model, cache: Path, note: Callable[[str], None]) -> None:
+    def __init__(
+        self, texts: Sequence[str], model: EmbeddingModel, cache: Path, note: Callable[[str], None]
+    ) -> None:
         self._model = model
         file = place_in(cache, texts, model.key, _MAX_TOKENS)
         try:

@@ -11,7 +11,7 @@ from blindtest.search.chunks import read_sections
 from blindtest.search.tokens import Words, identifiers, most_holders
 
 if TYPE_CHECKING:
-    from blindtest.search.dense import Model
+    from blindtest.search.dense import EmbeddingModel
     from blindtest.search.index import Match
 
 Method = Literal["identifiers", "bm25", "dense"]
@@ -41,7 +41,7 @@ class SourceIndex:
         *,
         methods: Sequence[Method],
         words: Words,
-        model: "Model | None" = None,
+        model: "EmbeddingModel | None" = None,
         note: Callable[[str], None] = lambda text: None,
     ) -> None:
         from blindtest.search.index import Index

@@ -16,7 +16,7 @@ class Neighbour(NamedTuple):
     score: float
 
 
-class Outcome(NamedTuple):
+class VoteResult(NamedTuple):
     winners: list[Neighbour]
     """The neighbours that gave the winning answer, nearest first."""
     confidence: float
@@ -24,11 +24,11 @@ class Outcome(NamedTuple):
 
 def related(query: str, neighbours: Sequence[Neighbour], words: Words) -> list[Neighbour]:
     """The neighbours that share more with the query than words such as "the"."""
-    wanted = _telling(query, words)
+    wanted = _content_words(query, words)
     return [neighbour for neighbour in neighbours if not wanted.isdisjoint(words(neighbour.text))]
 
 
-def vote(query: str, neighbours: Sequence[Neighbour], words: Words) -> Outcome:
+def vote(query: str, neighbours: Sequence[Neighbour], words: Words) -> VoteResult:
     """The answer with the most weight among some `related` neighbours. A tie goes to the nearest.
 
     The confidence is the winners' share of the weight, after one more vote against them that is as
@@ -44,11 +44,11 @@ def vote(query: str, neighbours: Sequence[Neighbour], words: Words) -> Outcome:
         return math.fsum(ratio * ratio for ratio in (n.score / nearest if nearest else 1 for n in side))
 
     winners = max(sides.values(), key=weight)
-    wanted = _telling(query, words)
+    wanted = _content_words(query, words)
     lacking = len(wanted.difference(*(words(winner.text) for winner in winners))) / len(wanted)
-    return Outcome(winners, round(weight(winners) / (weight(neighbours) + lacking), 4))
+    return VoteResult(winners, round(weight(winners) / (weight(neighbours) + lacking), 4))
 
 
-def _telling(query: str, words: Words) -> set[str]:
+def _content_words(query: str, words: Words) -> set[str]:
     terms = set(words(query))
     return terms - STOP_WORDS or terms

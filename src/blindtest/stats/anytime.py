@@ -34,7 +34,7 @@ def anytime_interval(successes: float, n: float, alpha: float = ALPHA) -> Interv
 
 
 def anytime_rate(hits: Sequence[bool], families: Families = None, alpha: float = ALPHA) -> Interval:
-    """The same for cases that may come in families, where it is approximate.
+    """As `anytime_interval`, for cases that may come in families, where it is approximate.
 
     The low end backs a claim, so it counts a family as one case. The high end raises an alarm, which a few
     large families must not silence, so it discounts them only as far as they are seen to differ.

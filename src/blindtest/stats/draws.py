@@ -1,4 +1,4 @@
-"""What picking cases at random would give."""
+"""The hypergeometric distribution: how many hits a random draw of cases would have."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""Chance without a random stream: the same seed gives the same order on any machine and release."""
+"""Shuffling by hash: the same seed gives the same order on any machine and release."""
 
 import hashlib
 from collections.abc import Callable, Iterable

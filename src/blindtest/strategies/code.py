@@ -84,7 +84,7 @@ class CodeStrategy(CodeEngine[C, Question, Answer]):
 
     @cached_property
     def packages(self) -> Packages:
-        return Packages(self.box.interpreter, self.context.hashes or self.context.cache)
+        return Packages(self.sandbox.interpreter, self.context.hashes or self.context.cache)
 
     def imported(self, modules: list[str]) -> None:
         if new := set(modules) - self._modules:  # Every worker tells of the same ones.

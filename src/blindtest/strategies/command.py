@@ -103,7 +103,7 @@ class CommandEngine(CodeStrategy[CommandSettings]):
 
     def _named_modules(self) -> set[str]:
         """A command is a process of its own, so what it imports is read from its source and not seen."""
-        tops = [path for path in self.box.folder.iterdir() if path.name not in ("knowledge", "corpus")]
+        tops = [path for path in self.sandbox.folder.iterdir() if path.name not in ("knowledge", "corpus")]
         own = [file for top in tops for file in (top, *top.rglob("*")) if is_python(file)]
         program = installed_program(self.settings, self.context.confinement.base)
         modules = imported_by([*own, *([program] if program and is_python(program) else [])])
@@ -139,9 +139,9 @@ class CommandEngine(CodeStrategy[CommandSettings]):
     def _prompt(self) -> str | None:
         if not (name := self.settings.prompt):
             return "" if self.settings.input == "text" else None
-        path = real(self.box.folder / name)
+        path = real(self.sandbox.folder / name)
         with suppress(OSError):
-            if within(path, self.box.folder) and (text := text_of(path.read_bytes())) is not None:
+            if within(path, self.sandbox.folder) and (text := text_of(path.read_bytes())) is not None:
                 return text.rstrip() + "\n\n"
         raise InputError(f'"prompt" must name a text file in the strategy\'s folder, and "{name}" does not.')
 

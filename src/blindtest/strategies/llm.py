@@ -130,7 +130,7 @@ class LlmEngine(Engine[LlmSettings, Question, Answer]):
             raise InputError(f'{context.name}: "probabilities" needs "labels", and a "structured" reply.')
         self.jobs = settings.concurrency
         self._prompt = read_instructions(context.files, "prompt.md", context.name)
-        self._briefing = _KnowledgeForCase(context, settings.knowledge_budget)
+        self._knowledge_for = _KnowledgeForCase(context, settings.knowledge_budget)
         self._labels = {label_key(label) for label in settings.labels}
         self._reply_type = _reply_type(settings, context)
         self._closing = "\n\n".join((DATA_NOTICE, *_form_of_answer(settings, context)))
@@ -139,7 +139,7 @@ class LlmEngine(Engine[LlmSettings, Question, Answer]):
             context,
             advice=_PLAIN_TEXT,
             depend_on=self.depend_on,
-            same_system=self._briefing.same_for_all,
+            same_system=self._knowledge_for.same_for_all,
         )
 
     @classmethod
@@ -162,7 +162,12 @@ class LlmEngine(Engine[LlmSettings, Question, Answer]):
 
     def _messages(self, question: Question) -> tuple[str, Prompt]:
         past = history_blocks(question, self.settings.knowledge_budget)
-        parts = (self._prompt, self._briefing(question.input), HISTORY_NOTICE if past else "", self._closing)
+        parts = (
+            self._prompt,
+            self._knowledge_for(question.input),
+            HISTORY_NOTICE if past else "",
+            self._closing,
+        )
         chat, messages = conversation(question)
         text = named_text(question, leaving=chat)
         blocks = {"input": (text or None) if chat else text, "source": question.source, "k": question.k}
@@ -193,7 +198,7 @@ class _KnowledgeForCase:
         self._whole: str | None = None
         if sum(len(section.text) for section in sections) <= budget:
             paths = dict.fromkeys(section.path for section in sections)
-            self._whole = _shown([(path, read_text(folder / path) or "") for path in paths])
+            self._whole = _as_blocks([(path, read_text(folder / path) or "") for path in paths])
 
     @property
     def same_for_all(self) -> bool:
@@ -207,10 +212,10 @@ class _KnowledgeForCase:
             if len(text := section.text[: self._budget]) <= room:
                 chosen.append((section.address, text))
                 room -= len(text)
-        return _shown(chosen)
+        return _as_blocks(chosen)
 
 
-def _shown(passages: Sequence[tuple[str, str]]) -> str:
+def _as_blocks(passages: Sequence[tuple[str, str]]) -> str:
     blocks = [("knowledge", f"{place}\n\n{text.strip()}") for place, text in passages]
     return f"Your knowledge follows. Each part starts with its file.\n\n{delimit(*blocks)}" if blocks else ""
 

@@ -63,7 +63,7 @@ class PythonEngine(CodeStrategy[PythonSettings]):
             raise InputError('with a "gateway" or a "workspace" each case is asked alone. Take "batch" out.')
         known = sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*.py"))
         if not file.endswith(".py"):
-            if not self.box.interpreter.locate([package := file.partition(".")[0]]):
+            if not self.sandbox.interpreter.locate([package := file.partition(".")[0]]):
                 raise InputError(
                     f'"entry" names the package "{package}", which is not installed. Install it, '
                     'set "python" to an interpreter that has it, or name a file, as in "strategy.py:predict".'

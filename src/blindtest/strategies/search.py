@@ -25,7 +25,7 @@ from blindtest.strategies.case_forms import HistorySize
 from blindtest.strategies.examples import TABLE_SUFFIXES, read_examples, sample_table
 
 if TYPE_CHECKING:
-    from blindtest.search.dense import Model
+    from blindtest.search.dense import EmbeddingModel
 
 DEFAULT_K = 10
 
@@ -264,9 +264,9 @@ class _Retrieval:
         return Answer(search(sources, question.input, question.k or DEFAULT_K))
 
 
-def _model(name: str, context: EngineContext) -> "Model":
-    from blindtest.search.dense import Model, download
+def _model(name: str, context: EngineContext) -> "EmbeddingModel":
+    from blindtest.search.dense import EmbeddingModel, download
 
     if _HUB_NAME.fullmatch(name):
-        return Model(download(name))
-    return Model(context.confinement.base / Path(name).expanduser())
+        return EmbeddingModel(download(name))
+    return EmbeddingModel(context.confinement.base / Path(name).expanduser())

@@ -71,7 +71,7 @@ def list_in(text: str) -> list[Any] | None:
 
 
 def object_in(text: str) -> dict[str, Any] | None:
-    """The same for an object."""
+    """As `list_in`, for a cell that spells an object."""
     items = list_in(f"[{text}]") if text.lstrip().startswith("{") else None
     return items[0] if items and len(items) == 1 and isinstance(items[0], dict) else None
 

@@ -98,7 +98,7 @@ def test_code_reaches_the_model_through_the_gateway_and_nothing_else(back_end, a
     assert "OPENAI_API_KEY" in done.answers[environment]
     assert KEY not in done.answers[environment]
     assert [call.headers["authorization"] for call in server.calls] == [f"Bearer {KEY}"]
-    assert (engine.blinding, engine.sandbox, engine.dependencies["model"]) == ("networked", back_end, MODEL)
+    assert (engine.blinding, engine.back_end, engine.dependencies["model"]) == ("networked", back_end, MODEL)
     assert not engine.settings.deterministic
 
 
@@ -338,7 +338,7 @@ def test_a_command_line_agent_from_its_own_package_uses_a_tool_through_the_gatew
     todo, results, calls = transcribed(engine, "Whose?")
     assert not todo.failed
     answer, usage = results["Whose?"]
-    assert (answer, engine.sandbox) == ("The invoice is for billing.", "bubblewrap")
+    assert (answer, engine.back_end) == ("The invoice is for billing.", "bubblewrap")
     assert [call.body["stream"] for call in server.calls] == [True, True]
     assert (usage.input_tokens, usage.output_tokens) == (2 * INPUT_TOKENS, 2 * OUTPUT_TOKENS)
     assert calls["Whose?"][1].request == (Message("tool_result", answer),)

@@ -96,7 +96,7 @@ class ClusterEngine(Engine[Settings, In, Out]):
         """Let a worker take part, at the cost of the level that it earns. Raises what it refused."""
         if isinstance(status, BlindtestError):
             raise _naming_worker(worker, status)
-        self.blinding, self.sandbox = weakest([self.blinding, status.blinding]), status.sandbox
+        self.blinding, self.back_end = weakest([self.blinding, status.blinding]), status.sandbox
         self.relay(status.notes)
         return status
 

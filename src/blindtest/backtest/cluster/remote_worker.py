@@ -215,7 +215,7 @@ def _local_confinement(confinement: Confinement) -> Confinement:
 
 def _status(engine: AnyEngine, items: Sequence[Any], notes: list[str]) -> EngineStatus:
     estimate = engine.estimate(items) if items else Usage()
-    return EngineStatus(engine.blinding, engine.sandbox, engine.jobs, estimate, notes)
+    return EngineStatus(engine.blinding, engine.back_end, engine.jobs, estimate, notes)
 
 
 def _explained(error: Exception) -> BlindtestError:

@@ -10,14 +10,14 @@ from blindtest.runtime.models.tokens import Tokens, count_tokens, may_be_cut
 from blindtest.runtime.work import CallFailed
 
 MOST_REFUSALS = 20
-"""How many different ones a transcript keeps."""
+"""How many different refusals a transcript keeps."""
 
 
 class Meter:
     def __init__(self, settings: GatewaySettings) -> None:
         self._settings = settings
-        self._last: ModelCall = ModelCall()
-        """With its whole request."""
+        self._last = ModelCall()
+        """The call before, with its whole request."""
         self.calls: list[ModelCall] = []
         self.refusals: list[str] = []
         self.started = 0

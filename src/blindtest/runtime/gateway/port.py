@@ -18,7 +18,7 @@ from blindtest.runtime.gateway.requests import APIS, Refused, Request, read_requ
 from blindtest.runtime.gateway.settings import GatewaySettings
 from blindtest.runtime.gateway.upstream import GivenUp, Upstream
 from blindtest.runtime.models.refusals import error_within
-from blindtest.runtime.sandbox import Opening
+from blindtest.runtime.sandbox import AllowedPort
 from blindtest.runtime.work import CallFailed
 
 LARGEST_REQUEST = 32 << 20
@@ -49,7 +49,9 @@ class Port:
         self._socket.bind(("127.0.0.1", 0))  # Even for `inside`, so that the number is no other server's.
         self._channel = list(socket.socketpair()) if inside else []
         number = self._socket.getsockname()[1]
-        self.opening = Opening(number, self._variables(number), self._channel[1].fileno() if inside else None)
+        self.allowed_port = AllowedPort(
+            number, self._variables(number), self._channel[1].fileno() if inside else None
+        )
         self.meter: Meter | None = None
 
     def _variables(self, number: int) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""How the calls that an engine makes on an event loop find their way to the item that they are for."""
+"""Collecting the model calls of each item for its transcript, while many items share one event loop."""
 
 from contextvars import ContextVar
 

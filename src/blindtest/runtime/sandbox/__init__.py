@@ -46,10 +46,10 @@ def choose_back_end() -> str:
 
 
 @dataclass(frozen=True)
-class Opening:
+class AllowedPort:
     """The one port on 127.0.0.1 that a worker may connect to, and the variables that tell of it."""
 
-    port: int
+    number: int
     variables: Mapping[str, str]
     channel: int | None
     """A socket that a worker with its own loopback inherits. It listens, and sends the listener there."""
@@ -75,8 +75,8 @@ class Sandbox:
         self.folder, self.network, self.memory_mb = real(folder), network, memory_mb
         self.interpreter = find_interpreter(python, confinement.base)
         hidden = (*confinement.hidden, *closed, *self.interpreter.demo_folders())
-        self.secrets = HiddenPaths.of(replace(confinement, hidden=hidden))
-        self.mounts = [check_mount(name, confinement.base, self.secrets) for name in mounts]
+        self.hidden_paths = HiddenPaths.of(replace(confinement, hidden=hidden))
+        self.mounts = [check_mount(name, confinement.base, self.hidden_paths) for name in mounts]
         self.back_end = choose_back_end() if confinement.sandbox else None
         self.granted = {name: os.environ[name] for name in env if name in os.environ}
 
@@ -95,7 +95,7 @@ class Sandbox:
     def has_own_loopback(self) -> bool:
         return self.back_end == "bubblewrap" and not self.network
 
-    def check_opening(self) -> None:
+    def check_allowed_port(self) -> None:
         """Raise unless this back end can open one port and keep the rest of the network closed."""
         if self.on_landlock and not self.network and landlock.version() < landlock.PORTS_SINCE:
             raise InputError('under Landlock, "gateway" needs Linux 6.7 or later. Install bubblewrap.')
@@ -113,11 +113,13 @@ class Sandbox:
         ]
         return os.pathsep.join(f for f in dict.fromkeys(folders) if Path(f).is_absolute() and self.shows(f))
 
-    def plan(self, words: list[str], scratch: Path, opening: Opening | None = None) -> dict[str, Any]:
+    def plan(
+        self, words: list[str], scratch: Path, allowed_port: AllowedPort | None = None
+    ) -> dict[str, Any]:
         """What the supervisor needs to start a program here. `scratch` is an empty folder of its own."""
         for name in ("home", "tmp"):
             (scratch / name).mkdir()
-        restrictions, port = None, opening.port if opening and not self.network else None
+        restrictions, port = None, allowed_port.number if allowed_port and not self.network else None
         if self.back_end == "bubblewrap":
             words = bubblewrap.command(self._mounts, scratch, self.folder, network=self.network) + words
         elif self.back_end == "landlock":
@@ -129,7 +131,10 @@ class Sandbox:
             "words": words,
             "folder": str(self.folder),
             "scratch": str(scratch),
-            "environment": {**self._environment(scratch / "home"), **(opening.variables if opening else {})},
+            "environment": {
+                **self._environment(scratch / "home"),
+                **(allowed_port.variables if allowed_port else {}),
+            },
             "memory": self.memory_mb << 20,
             "landlock": restrictions,
         }
@@ -155,9 +160,11 @@ class Sandbox:
 
     @cached_property
     def _view(self) -> View:
-        python = (path for path in self.interpreter.paths(self.secrets) if not self._is_closed(real(path)))
+        python = (
+            path for path in self.interpreter.paths(self.hidden_paths) if not self._is_closed(real(path))
+        )
         needed = [*system_paths(), *python, scripts.WORKER, scripts.RELAY]
-        return View.of([*needed, self.folder, *self.mounts], self.secrets)
+        return View.of([*needed, self.folder, *self.mounts], self.hidden_paths)
 
     @cached_property
     def _mounts(self) -> list[str]:

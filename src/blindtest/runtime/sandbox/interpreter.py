@@ -70,20 +70,20 @@ class Interpreter:
         found = _ask(str(self.executable), self.environment, _LOCATE, *names)
         return {name: list(map(Path, places)) for name, *places in found}
 
-    def paths(self, secrets: HiddenPaths) -> Iterator[Path]:
+    def paths(self, hidden_paths: HiddenPaths) -> Iterator[Path]:
         """What it must be able to read. A folder that it shares with the ledger is not opened whole."""
         yield self.executable
         for prefix in self.prefixes:
             dedicated = (prefix / "pyvenv.cfg").exists() or (prefix / "conda-meta").exists()
-            if dedicated and not secrets.surrounded_by(real(prefix)):
+            if dedicated and not hidden_paths.surrounded_by(real(prefix)):
                 yield prefix
             else:
                 yield from (prefix / part for part in ("bin", "lib", "lib64", "pyvenv.cfg"))
         for folder in self.imports:
             target = real(folder)
             installed = target.name in ("site-packages", "dist-packages")
-            in_sealed = any(within(target, sealed) for sealed in secrets.sealed)
-            if secrets.surrounded_by(target) or (in_sealed and not installed):
+            in_sealed = any(within(target, sealed) for sealed in hidden_paths.sealed)
+            if hidden_paths.surrounded_by(target) or (in_sealed and not installed):
                 yield from _modules(folder)
             else:
                 yield folder

@@ -143,7 +143,7 @@ def _every_right() -> int:
 
 
 def _around(path: Path, hidden: Iterable[Path]) -> Iterator[Path]:
-    inside = [secret for secret in hidden if within(secret, path)]
+    inside = [one for one in hidden if within(one, path)]
     if not inside:
         yield path
     elif path not in inside:

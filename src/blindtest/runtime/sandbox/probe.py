@@ -49,7 +49,7 @@ def open_probe(sandbox: Sandbox) -> Iterator[Probe]:
         yield Probe(sandbox)
         return
     with ExitStack() as stack:
-        canary = sandbox.secrets.canary or Path(stack.enter_context(tempfile.NamedTemporaryFile()).name)
+        canary = sandbox.hidden_paths.canary or Path(stack.enter_context(tempfile.NamedTemporaryFile()).name)
         try:
             canary.open("rb").close()  # A probe that could not have succeeded would show nothing.
             listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))

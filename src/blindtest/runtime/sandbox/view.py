@@ -81,12 +81,12 @@ class HiddenPaths:
         return cls(tuple(dict.fromkeys(sealed)), tuple(trees), canary)
 
     @property
-    def hidden(self) -> tuple[Path, ...]:
+    def all(self) -> tuple[Path, ...]:
         return self.sealed + self.repositories
 
     def reached_by(self, path: Path) -> Path | None:
         """The hidden path that this one is, holds or lies inside."""
-        held = (hidden for hidden in self.hidden if within(hidden, path))
+        held = (hidden for hidden in self.all if within(hidden, path))
         around = (sealed for sealed in self.sealed if within(path, sealed))
         return next(around, None) or next(held, None)
 
@@ -106,9 +106,9 @@ class View:
     """The readable paths as they were named, which may lead through links."""
 
     @classmethod
-    def of(cls, paths: Iterable[Path], secrets: HiddenPaths) -> "View":
+    def of(cls, paths: Iterable[Path], hidden_paths: HiddenPaths) -> "View":
         names = tuple(path for path in dict.fromkeys(paths) if exists(path))
-        hidden = frozenset(secrets.hidden)
+        hidden = frozenset(hidden_paths.all)
         return cls(frozenset(map(real, names)) - hidden, hidden, names)
 
     def shows(self, path: Path) -> bool:
@@ -128,13 +128,13 @@ class View:
         ]
 
 
-def check_mount(name: str, base: Path, secrets: HiddenPaths) -> Path:
+def check_mount(name: str, base: Path, hidden_paths: HiddenPaths) -> Path:
     """The path that a manifest asks for, unless it reaches the truth."""
     path = locate(name, base)
     if not exists(path):
         raise InputError(f'the mount "{name}" does not exist: there is no {path}. Correct it in "mounts".')
     target = real(path)
-    if reason := next(_leaks(target, secrets), None):
+    if reason := next(_leaks(target, hidden_paths), None):
         raise InputError(
             f'the mount "{name}" could give the truth away: {reason}. '
             "Mount a narrower folder, or move what is needed to a folder of its own outside the ledger."
@@ -142,8 +142,8 @@ def check_mount(name: str, base: Path, secrets: HiddenPaths) -> Path:
     return path
 
 
-def _leaks(mount: Path, secrets: HiddenPaths) -> Iterator[str]:
-    if hidden := secrets.reached_by(mount):
+def _leaks(mount: Path, hidden_paths: HiddenPaths) -> Iterator[str]:
+    if hidden := hidden_paths.reached_by(mount):
         yield f"it reaches {hidden}, which is hidden"
     if within(mount, Path("/proc")) or within(real(tempfile.gettempdir()), mount):
         yield "it reaches the files of other processes"
@@ -151,7 +151,7 @@ def _leaks(mount: Path, secrets: HiddenPaths) -> Iterator[str]:
     while folders:
         for entry in entries(folders.pop()):
             if entry.is_symlink():
-                if hidden := secrets.reached_by(real(entry.path)):
+                if hidden := hidden_paths.reached_by(real(entry.path)):
                     yield f"{entry.path} links to {hidden}, which is hidden"
             elif entry.is_dir():
                 folders.append(Path(entry.path))

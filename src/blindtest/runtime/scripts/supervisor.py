@@ -1,8 +1,8 @@
 """Starts one program under its limits, and sees to it that nothing it started outlives it.
 
-The supervisor stays outside the sandbox. It reads its plan from the lifeline, a pipe whose number is its one
-argument. One more byte on that pipe ends the program, and so does the pipe's closing, which is how the
-supervisor learns that blindtest was killed.
+The supervisor stays outside the sandbox. It reads its plan from a pipe whose number is its one argument. One
+more byte on that pipe ends the program, and so does the pipe's closing, which is how the supervisor learns
+that blindtest was killed.
 """
 
 # Importing pathlib and contextlib would double the time that this takes to start.
@@ -36,9 +36,9 @@ libc = ctypes.CDLL(None, use_errno=True)
 
 
 def main() -> NoReturn:
-    lifeline = int(sys.argv[1])
-    os.set_inheritable(lifeline, False)
-    orders = os.fdopen(lifeline, "rb")
+    control_pipe = int(sys.argv[1])
+    os.set_inheritable(control_pipe, False)
+    orders = os.fdopen(control_pipe, "rb")
     plan = marshal.load(orders)
     if LINUX:
         prctl(PR_SET_CHILD_SUBREAPER, 1)  # Orphans become our children, even after setsid.

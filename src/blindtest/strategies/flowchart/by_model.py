@@ -29,7 +29,7 @@ class Pick(msgspec.Struct):
     confidence: Fraction
 
 
-class ModelGuide:
+class ModelWalker:
     def __init__(
         self,
         charts: Sequence[Chart],

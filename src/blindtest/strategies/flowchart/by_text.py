@@ -23,7 +23,7 @@ OUTCOME_WEIGHT = 0.5
 """An input tells of symptoms, so a word of an outcome says less about fit than a word of a question."""
 
 
-class TextGuide:
+class TextWalker:
     def __init__(self, charts: Sequence[Chart], task: Task) -> None:
         self._charts, self._task = charts, task
         self._decision = cache(Decision)

@@ -1,4 +1,4 @@
-"""The engine itself: its settings, and the choice between text match and a model."""
+"""The `flowchart` engine's settings, and the choice between text match and a model."""
 
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -12,11 +12,11 @@ from blindtest.runtime.engine import Engine, EngineContext
 from blindtest.runtime.models.names import LastAnswered
 from blindtest.runtime.models.settings import ModelSettings
 from blindtest.runtime.work import Work
-from blindtest.strategies.flowchart.by_text import TextGuide
+from blindtest.strategies.flowchart.by_text import TextWalker
 from blindtest.strategies.flowchart.files import read_charts
 
 if TYPE_CHECKING:
-    from blindtest.strategies.flowchart.by_model import ModelGuide
+    from blindtest.strategies.flowchart.by_model import ModelWalker
 
 FIRST_CHART = """\
 %% A chart to replace with your own. The box where a walk ends is the answer.
@@ -61,14 +61,14 @@ class FlowchartEngine(Engine[FlowchartSettings, Question, Answer]):
     def __init__(self, settings: FlowchartSettings, context: EngineContext) -> None:
         super().__init__(settings, context)
         charts = read_charts(context.files, context.name)
-        self._guide: TextGuide | ModelGuide
+        self._walker: TextWalker | ModelWalker
         if settings.model:
             from blindtest.strategies.flowchart import by_model
 
-            self._guide = by_model.ModelGuide(charts, settings, context, self.depend_on)
+            self._walker = by_model.ModelWalker(charts, settings, context, self.depend_on)
             self.blinding, self.jobs = "networked", settings.concurrency
         else:
-            self._guide = TextGuide(charts, context.task)
+            self._walker = TextWalker(charts, context.task)
 
     @classmethod
     def observe(
@@ -77,7 +77,7 @@ class FlowchartEngine(Engine[FlowchartSettings, Question, Answer]):
         return LastAnswered(settings, cache).dependencies if settings.model else {}
 
     def run(self, work: Work[Question, Answer]) -> None:
-        self._guide.run(work)
+        self._walker.run(work)
 
     def estimate(self, items: Sequence[Question]) -> Usage:
-        return Usage() if isinstance(self._guide, TextGuide) else self._guide.estimate(items)
+        return Usage() if isinstance(self._walker, TextWalker) else self._walker.estimate(items)

@@ -19,8 +19,8 @@ _COLON_FENCE = re.compile(r"^([ \t>]*+):{3,}+( *+mermaid.*?)(:{3,}+[ \t]*+$|\Z)"
 _MERMAID = re.compile(r"[ {.]*+mermaid(?![\w-])", re.IGNORECASE)
 
 
-class ChartFile(NamedTuple):
-    """The text of one diagram."""
+class DiagramText(NamedTuple):
+    """One diagram of a file, with where it starts and the heading above it."""
 
     text: str
     first_line: int = 1
@@ -45,7 +45,7 @@ def _charts_in(folder: Path, path: str, place: str) -> Iterator[Chart]:
     if (text := read_text(folder / path)) is None:
         raise InputError(f"{place} is not a text file. Save it as UTF-8 text.")
     # People also paste a chart into a .mmd file together with its fence.
-    sources = list(_fenced(text)) or ([ChartFile(text)] if suffix in MERMAID_SUFFIXES else [])
+    sources = list(_fenced(text)) or ([DiagramText(text)] if suffix in MERMAID_SUFFIXES else [])
     found = [
         (source, diagram) for source in sources if (diagram := parse(source.text, place, source.first_line))
     ]
@@ -55,11 +55,11 @@ def _charts_in(folder: Path, path: str, place: str) -> Iterator[Chart]:
             yield Chart(path, number, diagram.title or source.heading, start, nodes)
 
 
-def _fenced(markdown: str) -> Iterator[ChartFile]:
+def _fenced(markdown: str) -> Iterator[DiagramText]:
     """The Mermaid blocks, also those in a list or a quotation, each with the heading above it."""
     for fence in fences(_COLON_FENCE.sub(_with_backticks, markdown)):
         if _MERMAID.match(fence.info):
-            yield ChartFile(fence.text, fence.start + 1, fence.heading)
+            yield DiagramText(fence.text, fence.start + 1, fence.heading)
 
 
 def _with_backticks(block: re.Match[str]) -> str:
