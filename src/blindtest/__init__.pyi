@@ -3,11 +3,11 @@ from blindtest.api import Options as Options
 from blindtest.api import Watcher as Watcher
 from blindtest.api.runs import Packed as Packed
 from blindtest.backtest.erase import Erased as Erased
+from blindtest.backtest.estimates import Estimate as Estimate
 from blindtest.backtest.importing.datasets import Imported as Imported
 from blindtest.backtest.importing.datasets import Preview as Preview
 from blindtest.backtest.importing.datasets import Revised as Revised
 from blindtest.backtest.results import CaseResult as CaseResult
-from blindtest.backtest.trial import Estimate as Estimate
 from blindtest.demo import Demo as Demo
 from blindtest.errors import BlindtestError as BlindtestError
 from blindtest.errors import CheckFailed as CheckFailed
@@ -53,8 +53,6 @@ from blindtest.records.transcripts import ModelCall as ModelCall
 from blindtest.records.transcripts import Transcript as Transcript
 from blindtest.records.truth import Truth as Truth
 from blindtest.review.sheet import ImportedLabels as ImportedLabels
-from blindtest.studies.details import CaseDetails as CaseDetails
-from blindtest.studies.details import RunDetails as RunDetails
 from blindtest.studies.judging.calibrate import CalibrationResult as CalibrationResult
 from blindtest.studies.judging.calibrate import Disagreement as Disagreement
 from blindtest.studies.judging.consistency import ChangedReply as ChangedReply
@@ -66,6 +64,9 @@ from blindtest.studies.research.coverage import SourceState as SourceState
 from blindtest.studies.research.merge import ResearchMerge as ResearchMerge
 from blindtest.studies.research.plan import ResearchPlan as ResearchPlan
 from blindtest.studies.research.run import ResearchProgress as ResearchProgress
+from blindtest.studies.results.details import CaseDetails as CaseDetails
+from blindtest.studies.results.details import RunDetails as RunDetails
+from blindtest.studies.results.wrong_turns import WrongTurn as WrongTurn
 from blindtest.studies.retrieval.misses import Anchor as Anchor
 from blindtest.studies.retrieval.misses import MissAnalysis as MissAnalysis
 from blindtest.studies.retrieval.parity.baseline import ParityBaseline as ParityBaseline
@@ -99,7 +100,6 @@ from blindtest.studies.verdicts.shadow import ShadowRule as ShadowRule
 from blindtest.studies.verdicts.triage import Mistake as Mistake
 from blindtest.studies.verdicts.triage import TriageResult as TriageResult
 from blindtest.studies.verdicts.tune import Tuning as Tuning
-from blindtest.studies.wrong_turns import WrongTurn as WrongTurn
 from blindtest.validation.problems import Problem as Problem
 from blindtest.validation.problems import Remark as Remark
 from blindtest.validation.problems import Validation as Validation

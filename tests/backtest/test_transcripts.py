@@ -9,7 +9,7 @@ import pytest
 from blindtest.api import Ledger
 from blindtest.backtest.evidence import EvidenceLoader
 from blindtest.ledger.store import Store
-from blindtest.studies.details import dev_transcripts
+from blindtest.studies.results.details import dev_transcripts
 
 from support.agents import ASKING, agent_model
 from support.model_server import INPUT_TOKENS, OUTPUT_TOKENS, PRIVATE, ModelServer

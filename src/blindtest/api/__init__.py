@@ -1,6 +1,6 @@
 """`Ledger`: every command as a typed method, for programs, notebooks and the command line itself.
 
-There is a module for each section of the help. A method is marked `@checked`, and imports its part of the
+Each group of commands has a module. A method is marked `@checked`, and imports its part of the
 program when it is called, which keeps start-up short.
 """
 

@@ -14,7 +14,7 @@ from blindtest.records.base import Positive
 
 if TYPE_CHECKING:
     from blindtest.records.scores import Scorecard
-    from blindtest.studies.details import RunDetails
+    from blindtest.studies.results.details import RunDetails
 
 Predict = Callable[[dict[str, Any]], object]
 
@@ -116,7 +116,7 @@ class AuthoringCommands(Commands):
         """`try_strategy`, with each case's answer and grade beside the scorecard."""
         from blindtest.backtest.group import load_group
         from blindtest.backtest.trial import try_strategy
-        from blindtest.studies.details import trial_details
+        from blindtest.studies.results.details import trial_details
 
         store = self._store()
         group = load_group(store, panel, judge, truth)

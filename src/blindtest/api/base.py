@@ -1,4 +1,4 @@
-"""What every section of `Ledger` shares."""
+"""What every part of `Ledger` shares."""
 
 from pathlib import Path
 
@@ -8,7 +8,7 @@ from blindtest.ledger.watcher import Watcher
 
 
 class Commands:
-    """The methods for one section of the command line's help."""
+    """The methods for one group of commands."""
 
     root: Path
     _watcher: Watcher | None

@@ -198,7 +198,7 @@ class CaseCommands(Commands):
 
         `holdout` adds its holdout cases, and is recorded as a look for every strategy.
         """
-        from blindtest.studies.training_cases import training_cases
+        from blindtest.studies.holdout.training_cases import training_cases
 
         return training_cases(self._store(), panel, truth, holdout=holdout)
 

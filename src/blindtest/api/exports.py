@@ -11,7 +11,7 @@ from blindtest.ledger.runs import find_run, retracted_runs, run_ids
 from blindtest.ledger.store import Store
 from blindtest.records.events import Event
 from blindtest.report.export import OPENINGS, SUFFIXES, Format, render_export
-from blindtest.studies.looks import disclose
+from blindtest.studies.holdout.looks import disclose
 from blindtest.tables.writing import encoded
 
 

@@ -18,9 +18,9 @@ from blindtest.records.transcripts import Transcript
 from blindtest.report.html import OPENING, Audience, Contents, breakdowns, render_report
 from blindtest.scoring.board import build_board
 from blindtest.scoring.evidence import Evidence
-from blindtest.studies.ancestry import ancestry, quoting_holdout
-from blindtest.studies.details import dev_transcripts
-from blindtest.studies.looks import disclose
+from blindtest.studies.holdout.looks import disclose
+from blindtest.studies.results.ancestry import ancestry, quoting_holdout
+from blindtest.studies.results.details import dev_transcripts
 
 _TRANSCRIPT_CHARACTERS = 2_000_000
 """For each run."""

@@ -22,7 +22,7 @@ from blindtest.records.manifests import RankBy
 if TYPE_CHECKING:
     from blindtest.records.scores import Comparison, Leaderboard, Scorecard
     from blindtest.scoring.evidence import Evidence
-    from blindtest.studies.details import CaseDetails, RunDetails
+    from blindtest.studies.results.details import CaseDetails, RunDetails
     from blindtest.studies.status import Status
     from blindtest.validation.problems import Validation
 
@@ -43,7 +43,7 @@ class ResultCommands(Commands):
 
         `by` is a tag's column or "month", and gives each group its standings for every value.
         """
-        from blindtest.studies.breakdown import rebuild_board
+        from blindtest.studies.results.breakdown import rebuild_board
 
         return rebuild_board(self._store(), rank_by, panel, by)
 
@@ -52,7 +52,7 @@ class ResultCommands(Commands):
         self, *, rank_by: RankBy | None = None, panel: str | None = None, by: str | None = None
     ) -> Leaderboard:
         """The leaderboard as `board` gives it, without writing the generated files."""
-        from blindtest.studies.breakdown import board_of
+        from blindtest.studies.results.breakdown import board_of
 
         return board_of(self._store(), rank_by, panel, by)
 
@@ -90,7 +90,7 @@ class ResultCommands(Commands):
 
         `identifier_pattern` tells a retrieval run's identifier-phrased questions from the others.
         """
-        from blindtest.studies.details import case_details, run_details
+        from blindtest.studies.results.details import case_details, run_details
 
         store = self._store()
         [evidence] = _evidence(store, [run])

@@ -17,7 +17,7 @@ from blindtest.records.base import Positive, Result
 from blindtest.records.runs import Grade
 
 if TYPE_CHECKING:
-    from blindtest.backtest.trial import Estimate
+    from blindtest.backtest.estimates import Estimate
     from blindtest.records.scores import Scorecard
 
 
@@ -74,8 +74,8 @@ class RunCommands(Commands):
         options: Options = DEFAULT_OPTIONS,
     ) -> list[Estimate]:
         """A dry run: the calls, tokens and cost that `run` would need at most. No call is made."""
+        from blindtest.backtest.estimates import estimate
         from blindtest.backtest.group import load_group
-        from blindtest.backtest.trial import estimate
 
         store = self._store()
         group = load_group(store, panel, judge, truth)
@@ -102,7 +102,7 @@ class RunCommands(Commands):
         from blindtest.backtest.group import load_group
         from blindtest.backtest.pack import pack_cases, pack_queue
         from blindtest.ledger.datasets import load_panel
-        from blindtest.studies.looks import disclose_truth
+        from blindtest.studies.holdout.looks import disclose_truth
         from blindtest.studies.truth.distil import pack_waiting_threads
 
         if strategy is not None and judge is not None:

@@ -38,18 +38,18 @@ def generated_files(store: Store, scored: Sequence[Scored], board: Leaderboard) 
     return files | boards | schema_files()
 
 
-def regenerate(store: Store) -> Leaderboard:
+def regenerate(store: Store) -> None:
     """Score every run anew, and write the files."""
     with store.transaction():
         scored = score_runs(store, run_ids(store))
-        return write_generated(store, scored, standings(store, scored))
+        write_generated(store, scored, standings(store, scored))
 
 
-def update_board(store: Store, fresh: Sequence[Scored] = ()) -> Leaderboard:
+def update_board(store: Store, fresh: Sequence[Scored] = ()) -> None:
     """Bring the files up to date from some `fresh` scores, and the cached ones of all other runs."""
     with store.transaction():
         scored = cached_scores(store, run_ids(store), fresh)
-        return write_generated(store, scored, standings(store, scored))
+        write_generated(store, scored, standings(store, scored))
 
 
 def record_event(store: Store, event: Event) -> str:
@@ -60,11 +60,10 @@ def record_event(store: Store, event: Event) -> str:
     return id
 
 
-def write_generated(store: Store, scored: Sequence[Scored], board: Leaderboard) -> Leaderboard:
+def write_generated(store: Store, scored: Sequence[Scored], board: Leaderboard) -> None:
     for path, data in generated_files(store, scored, board).items():
         store.write(path, data)
     write_cached(store, "board", _key(store, scored), board)
-    return board
 
 
 def _key(store: Store, scored: Sequence[Scored]) -> str:

@@ -1,4 +1,4 @@
-"""Asking a strategy about a panel, blind. Nothing here records anything."""
+"""Asking a strategy about a panel, blind. No attempt is recorded here."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager

@@ -1,6 +1,6 @@
 """The command line. Each command parses its arguments, calls one function and prints the result.
 
-A module here imports nothing but click at its top, so that `--help` is instant.
+At its top, a module here imports only click, the standard library and its neighbours, so `--help` is quick.
 """
 
 import gc

@@ -11,7 +11,7 @@ import msgspec
 from blindtest.backtest.results import CaseResult, case_results
 from blindtest.records.events import Event
 from blindtest.scoring.evidence import Evidence
-from blindtest.studies.disclosure import telling_tags, without_holdout_text
+from blindtest.studies.holdout.disclosure import telling_tags, without_holdout_text
 from blindtest.tables.writing import cell
 
 Format = Literal["csv", "jsonl"]

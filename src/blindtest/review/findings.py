@@ -9,8 +9,8 @@ from blindtest.records.base import opaque_id
 from blindtest.review.session import CardView, Choice, Refused, ReviewSession, messages
 from blindtest.scoring.wording import count
 from blindtest.stats.shuffle import shuffled
+from blindtest.studies.holdout.looks import disclose_in_review
 from blindtest.studies.judging.labelling import Grader
-from blindtest.studies.looks import disclose_in_review
 from blindtest.studies.truth.checking import DECISIONS, FindingChecker, distilled_findings, record_revisions
 from blindtest.text import printable
 from blindtest.text.markup import to_html

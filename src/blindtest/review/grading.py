@@ -11,6 +11,7 @@ from blindtest.review.cards import Card, read_cards
 from blindtest.review.session import CardView, Choice, Passage, Refused, ReviewSession, messages
 from blindtest.scoring.scorecard import Scored
 from blindtest.scoring.wording import count
+from blindtest.studies.holdout.looks import disclose_in_review
 from blindtest.studies.judging.labelling import Grader, Labeller
 from blindtest.studies.judging.overriding import LabelOverrides
 from blindtest.studies.judging.sampling import (
@@ -21,8 +22,7 @@ from blindtest.studies.judging.sampling import (
     runs_beside,
     sample_queue,
 )
-from blindtest.studies.looks import disclose_in_review
-from blindtest.studies.thread_messages import as_messages
+from blindtest.studies.truth.thread_messages import as_messages
 from blindtest.text.markup import to_html
 
 

@@ -14,7 +14,7 @@ from blindtest.ledger.store import Store
 from blindtest.records.base import Result, digest
 from blindtest.records.truth import Quality, Turn
 from blindtest.studies.judging.labelling import Grader
-from blindtest.studies.thread_messages import SPEAKERS
+from blindtest.studies.truth.thread_messages import SPEAKERS
 from blindtest.text.markup import to_html
 
 Queue = Literal["sample", "borderline", "triage", "findings"]

@@ -1,8 +1,8 @@
 """Forward cases: those whose outcome entered the ledger after a strategy was frozen."""
 
-import math
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from statistics import fmean
 from typing import NamedTuple
 
 from blindtest.records.events import Event
@@ -132,7 +132,7 @@ class ForwardCases:
             return {}
         # A seal has no date, but a strategy was frozen no later than anything that names it.
         frozen = min(arrivals[0].when, *(one.recorded for one in self._runs[run.card.strategy]))[:10]
-        by_word = run.card.blinding == "attested" and not run.components and not on_trust
+        by_word = run.submitted and not on_trust
         return {
             case: (arrival.cases[case] or "") > frozen
             for arrival in arrivals
@@ -172,4 +172,4 @@ def _columns(grades: Iterable[tuple[float, Hashable]]) -> tuple[list[float], Fam
 
 
 def _mean(weights: Sequence[float]) -> float:
-    return rounded(math.fsum(weights) / len(weights))
+    return rounded(fmean(weights))

@@ -1,1 +1,1 @@
-"""Questions asked of recorded runs. A study reads the ledger and may add events to it."""
+"""The commands that build on recorded cases and runs. They may add events, truth versions and runs."""

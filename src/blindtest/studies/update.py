@@ -7,6 +7,7 @@ from dataclasses import asdict
 from blindtest.backtest.board import standings
 from blindtest.backtest.calls import Budget
 from blindtest.backtest.engines import load_manifest
+from blindtest.backtest.estimates import Estimate, as_estimate, estimate
 from blindtest.backtest.grade import AnswerPool, open_judge
 from blindtest.backtest.group import Group, load_group
 from blindtest.backtest.importing.export import Export
@@ -16,13 +17,13 @@ from blindtest.backtest.options import DryRun, Options
 from blindtest.backtest.reuse import ungraded
 from blindtest.backtest.run import regrade, run
 from blindtest.backtest.score import cached_scores
-from blindtest.backtest.trial import Estimate, estimate
 from blindtest.errors import Incomplete, InputError, some
 from blindtest.ledger.datasets import StoredDataset, version_number
 from blindtest.ledger.layout import strategy_of
 from blindtest.ledger.runs import run_ids, standing_attempts
 from blindtest.ledger.store import Store
 from blindtest.records import scores
+from blindtest.records.answers import Usage, total
 from blindtest.records.base import Result
 from blindtest.scoring.forward import score_where_truth
 from blindtest.scoring.scorecard import Scored
@@ -197,24 +198,14 @@ def _estimates(
         if step.to_grade and not group.judge.external:
             items = _pool(store, step, group).queue.items()
             with open_judge(store, group, DryRun(**asdict(options))) as opened:
-                usage = opened.engine.estimate(items)
-            name = group.judge.folder.path
-            found.append(Estimate(name, len(items), usage.input_tokens, usage.output_tokens, usage.cost))
+                found.append(as_estimate(group.judge.folder.path, len(items), opened.engine.estimate(items)))
     names = dict.fromkeys(one.name for one in found)
     return tuple(_added([one for one in found if one.name == name]) for name in names)
 
 
 def _added(estimates: Sequence[Estimate]) -> Estimate:
-    tokens_in = [one.input_tokens for one in estimates if one.input_tokens is not None]
-    tokens_out = [one.output_tokens for one in estimates if one.output_tokens is not None]
-    costs = [one.cost for one in estimates if one.cost is not None]
-    return Estimate(
-        estimates[0].name,
-        sum(one.calls for one in estimates),
-        sum(tokens_in) if tokens_in else None,
-        sum(tokens_out) if tokens_out else None,
-        sum(costs) if costs else None,
-    )
+    usage = total(Usage(None, one.input_tokens, one.output_tokens, one.cost) for one in estimates)
+    return as_estimate(estimates[0].name, sum(one.calls for one in estimates), usage)
 
 
 def _name_left_out(dataset: StoredDataset) -> None:

@@ -3,7 +3,7 @@ from msgspec.structs import replace
 from blindtest.records.answers import Answer, Failure, Question
 from blindtest.report.terminal.paths import draw_path
 from blindtest.strategies.flowchart import FlowchartEngine
-from blindtest.studies.wrong_turns import WrongTurn, wrong_turns
+from blindtest.studies.results.wrong_turns import WrongTurn, wrong_turns
 
 from support.engines import build, drive
 

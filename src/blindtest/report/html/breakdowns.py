@@ -8,8 +8,8 @@ from blindtest.records.scores import Leaderboard
 from blindtest.report.html.contents import Audience, Breakdown
 from blindtest.scoring.board import Parts
 from blindtest.scoring.evidence import Evidence
-from blindtest.studies.breakdown import MAX_PARTS, MONTH, divide
-from blindtest.studies.disclosure import withheld_columns
+from blindtest.studies.holdout.disclosure import withheld_columns
+from blindtest.studies.results.breakdown import MAX_PARTS, MONTH, divide
 
 _MOST = 6
 """For one panel. Each takes a test of every pair of runs on every part."""

@@ -18,7 +18,7 @@ from blindtest.report.html.trust import QUALITY_MEANINGS
 from blindtest.report.html.values import BLOCK, Thread, Value, ValueTable, prose
 from blindtest.scoring.evidence import Evidence
 from blindtest.scoring.rulings import find_overrides
-from blindtest.studies.disclosure import without_holdout_text
+from blindtest.studies.holdout.disclosure import without_holdout_text
 from blindtest.text import printable
 
 

@@ -11,7 +11,7 @@ from blindtest.records.scores import Group, Standings
 from blindtest.records.transcripts import Transcript
 from blindtest.scoring.evidence import Evidence
 from blindtest.scoring.scorecard import Scored
-from blindtest.studies.ancestry import Ancestor
+from blindtest.studies.results.ancestry import Ancestor
 
 
 class Audience(NamedTuple):

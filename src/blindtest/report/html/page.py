@@ -16,7 +16,7 @@ from blindtest.report.html.contents import Contents
 from blindtest.report.html.sections import Section, group_key
 from blindtest.scoring import wording
 from blindtest.scoring.notes import BEST_TRADE_OFF
-from blindtest.studies.breakdown import UNKNOWN
+from blindtest.studies.results.breakdown import UNKNOWN
 from blindtest.text import printable
 from blindtest.version import __version__
 

@@ -19,8 +19,8 @@ from blindtest.scoring.controls import CONSTANT
 from blindtest.scoring.forward import ForwardCases
 from blindtest.scoring.history import retractions
 from blindtest.scoring.thresholds import in_force, newest_decisions
-from blindtest.studies.ancestry import Ancestor
-from blindtest.studies.disclosure import telling_tags
+from blindtest.studies.holdout.disclosure import telling_tags
+from blindtest.studies.results.ancestry import Ancestor
 from blindtest.studies.verdicts.confidence import ConfidenceCalibration
 from blindtest.text import printable
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from blindtest.records.transcripts import Message, Transcript
 from blindtest.records.truth import Turn
-from blindtest.studies.thread_messages import SPEAKERS, as_messages
+from blindtest.studies.truth.thread_messages import SPEAKERS, as_messages
 from blindtest.text import printable
 from blindtest.text.markup import to_html
 

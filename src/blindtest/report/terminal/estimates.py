@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from blindtest.backtest.trial import Estimate
+from blindtest.backtest.estimates import Estimate
 from blindtest.report.terminal.document import Block, Table
 from blindtest.scoring.wording import figure
 

@@ -10,7 +10,7 @@ from blindtest.report.terminal.document import Block, Bullets, Heading, Table, V
 from blindtest.report.terminal.paths import draw_path
 from blindtest.report.terminal.transcripts import transcript_blocks
 from blindtest.scoring.wording import count, percent, span, with_span
-from blindtest.studies.details import CaseDetails, RunDetails
+from blindtest.studies.results.details import CaseDetails, RunDetails
 
 _ERRORS_SHOWN, _ERRORS_IN_DETAIL = 5, 15
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from blindtest.report.terminal.document import Block, with_details
 from blindtest.report.terminal.runs import errors_left_out, run_blocks
 from blindtest.report.terminal.verdicts import backtest_blocks, backtest_summary_blocks
-from blindtest.studies.details import RunDetails
+from blindtest.studies.results.details import RunDetails
 
 
 def show_blocks(run: RunDetails, *, details: bool) -> Iterator[Block]:

@@ -9,7 +9,7 @@ from blindtest.report.terminal.document import Block, Bullets, Table, Verbatim, 
 from blindtest.scoring.doubts import qualified
 from blindtest.scoring.looks import Looks
 from blindtest.scoring.wording import count, listed, percent, threshold_text
-from blindtest.studies.disclosure import describe_looks
+from blindtest.studies.holdout.disclosure import describe_looks
 from blindtest.studies.verdicts.tune import POOLED, Tuning
 
 _FIGURES = ("Right", "Precision", "Lower bound", "Base rate", "Recall", "Automated")

@@ -6,7 +6,7 @@ from blindtest.report.terminal.document import Block, Bullets, Heading, Table, s
 from blindtest.report.terminal.matrices import confusions, matrix_blocks, more_in_json, score_sentence
 from blindtest.report.terminal.runs import rate_blocks, rate_table, title_blocks
 from blindtest.scoring.wording import NOTHING, count, listed, percent, with_span
-from blindtest.studies.details import RunDetails
+from blindtest.studies.results.details import RunDetails
 from blindtest.studies.verdicts.amend import AmendedStrategy
 from blindtest.studies.verdicts.backtest_report import (
     BacktestReport,

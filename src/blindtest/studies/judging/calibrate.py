@@ -136,7 +136,7 @@ def _probes(datasets: Sequence[StoredDataset], task: Task) -> list[KnownAnswer]:
     """From dev cases only, since the probes that a judge misses are shown."""
     probes = [] if datasets else build_probes([], task)
     for dataset in datasets:
-        truths = dataset.truths(dataset.version(None))
+        truths = dataset.newest_truths
         dev = (id for id, case in dataset.cases.items() if case.split == "dev" and id not in dataset.erased)
         strong = (id for id in shuffled(dev, dataset.record.seed) if truths[id].quality == "strong")
         sample = [(dataset.cases[id].input, truths[id]) for id in islice(strong, PROBED_CASES)]

@@ -23,7 +23,7 @@ from blindtest.records.base import Result
 from blindtest.records.events import Event
 from blindtest.records.parity import Misses
 from blindtest.scoring.evidence import Evidence
-from blindtest.studies.looks import open_cases
+from blindtest.studies.holdout.looks import open_cases
 from blindtest.studies.retrieval.expected_documents import ExpectedDocuments, terms
 from blindtest.studies.retrieval.phrasing import (
     Breakdown,

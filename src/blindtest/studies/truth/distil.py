@@ -7,11 +7,11 @@ from pathlib import Path
 
 from blindtest.backtest.calls import RESUME, Budget, call_all
 from blindtest.backtest.engines import LoadedManifest, freeze, load_manifest, open_engine
+from blindtest.backtest.estimates import Estimate, as_estimate
 from blindtest.backtest.importing.truth_versions import next_version, record_truth
 from blindtest.backtest.missing_runs import missing_runs
 from blindtest.backtest.options import DryRun, Options
 from blindtest.backtest.pack import pack_threads
-from blindtest.backtest.trial import Estimate
 from blindtest.distillers.protocol import Finding, ThreadItem
 from blindtest.errors import Incomplete, InputError, some
 from blindtest.intake.quality.assess import count_qualities
@@ -20,7 +20,7 @@ from blindtest.ledger.journal import Done, Journal, open_journal
 from blindtest.ledger.store import Store
 from blindtest.records.answers import Usage
 from blindtest.records.base import Result
-from blindtest.studies.looks import disclose_truth
+from blindtest.studies.holdout.looks import disclose_truth
 from blindtest.studies.truth.findings_file import FindingsFile, read_findings
 from blindtest.studies.truth.threads import Threads, sort_threads
 
@@ -185,8 +185,7 @@ def _estimate(
     store: Store, dataset: StoredDataset, distiller: LoadedManifest, items: list[ThreadItem], options: Options
 ) -> Estimate:
     with open_engine(store, distiller, dataset.task, DryRun(**asdict(options))) as engine:
-        usage = engine.estimate(items)
-    return Estimate(distiller.folder.path, len(items), usage.input_tokens, usage.output_tokens, usage.cost)
+        return as_estimate(distiller.folder.path, len(items), engine.estimate(items))
 
 
 def _take_file(

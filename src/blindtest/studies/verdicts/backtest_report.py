@@ -16,8 +16,8 @@ from blindtest.scoring.history import History
 from blindtest.scoring.scorecard import Scored
 from blindtest.scoring.wording import count, percent, span
 from blindtest.stats.rounding import rounded
-from blindtest.studies.disclosure import describe_looks
-from blindtest.studies.looks import WORN, read_history
+from blindtest.studies.holdout.disclosure import describe_looks
+from blindtest.studies.holdout.looks import WORN, read_history
 from blindtest.studies.verdicts.amend import lesson, teaches
 from blindtest.studies.verdicts.borderline import close_calls
 from blindtest.studies.verdicts.confidence import ConfidenceCalibration, calibration

@@ -16,7 +16,7 @@ from blindtest.records.base import Result
 from blindtest.records.cases import Split
 from blindtest.records.decisions import Bucket, Triage
 from blindtest.scoring.evidence import Evidence
-from blindtest.studies.looks import open_cases
+from blindtest.studies.holdout.looks import open_cases
 from blindtest.studies.verdicts.eras import DatedRule, Eras
 from blindtest.studies.verdicts.verdict_run import load_verdicts
 from blindtest.text.labels import label_key

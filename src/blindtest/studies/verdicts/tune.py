@@ -25,9 +25,9 @@ from blindtest.scoring.precision import Rule, Sample
 from blindtest.scoring.wording import count
 from blindtest.stats.families import number_families
 from blindtest.stats.rounding import rounded
-from blindtest.studies.looks import WORN, count_looks, read_history, record_look
+from blindtest.studies.holdout.looks import WORN, count_looks, read_history, record_look
 from blindtest.studies.verdicts.decisions import as_verdict, label_sets
-from blindtest.studies.verdicts.holdout import fair_test_claim
+from blindtest.studies.verdicts.fair_test import fair_test_claim
 from blindtest.studies.verdicts.thresholds import choose, promote
 from blindtest.studies.verdicts.verdict_run import answered, load_verdicts, truth_labels
 from blindtest.text.labels import verdict_key

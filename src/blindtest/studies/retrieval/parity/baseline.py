@@ -31,7 +31,7 @@ from blindtest.records.truth import Target
 from blindtest.scoring.doubts import doubts
 from blindtest.scoring.doubts.parity import FitBaseline
 from blindtest.scoring.history import retractions
-from blindtest.studies.looks import read_history
+from blindtest.studies.holdout.looks import read_history
 from blindtest.studies.retrieval.parity.gates import (
     Gates,
     ParityGate,

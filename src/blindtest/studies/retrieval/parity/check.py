@@ -22,7 +22,7 @@ from blindtest.records.cases import Scope
 from blindtest.records.scores import Doubt
 from blindtest.scoring.doubts import blocked, doubts, provisional
 from blindtest.scoring.doubts.parity import Parity
-from blindtest.studies.looks import read_history
+from blindtest.studies.holdout.looks import read_history
 from blindtest.studies.retrieval.expected_documents import ExpectedDocuments
 from blindtest.studies.retrieval.misses import DEEP
 from blindtest.studies.retrieval.parity.baseline import (

@@ -1,4 +1,4 @@
-"""How a run on the holdout stands to the rest of its dataset."""
+"""Whether a run on the holdout is a fair test: what it leaves out, and what it shares with dev."""
 
 from collections.abc import Collection, Sequence
 

@@ -20,12 +20,12 @@ from blindtest.records.transcripts import Transcript
 from blindtest.scoring.evidence import Evidence
 from blindtest.scoring.history import retractions
 from blindtest.scoring.scorecard import score
-from blindtest.studies.disclosure import telling_tags, without_holdout_text
-from blindtest.studies.looks import open_cases
+from blindtest.studies.holdout.disclosure import telling_tags, without_holdout_text
+from blindtest.studies.holdout.looks import open_cases
+from blindtest.studies.results.wrong_turns import WrongTurn, wrong_turns
 from blindtest.studies.verdicts.backtest_report import BacktestReport, backtest_report
 from blindtest.studies.verdicts.borderline import close_calls
 from blindtest.studies.verdicts.triage import is_error
-from blindtest.studies.wrong_turns import WrongTurn, wrong_turns
 
 if TYPE_CHECKING:
     from blindtest.studies.retrieval.phrasing import Breakdown

@@ -9,7 +9,7 @@ from blindtest.records.cases import Case, Dataset
 from blindtest.records.tasks import TASKS
 from blindtest.records.truth import Truth
 from blindtest.scoring.wording import count
-from blindtest.studies.looks import record_look_at_cases
+from blindtest.studies.holdout.looks import record_look_at_cases
 from blindtest.text.label_sets import labels_in
 
 

@@ -1,0 +1,1 @@
+"""What may be shown of holdout cases, and recording each look at them."""
