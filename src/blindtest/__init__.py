@@ -63,10 +63,10 @@ _NAMES_BY_MODULE = {
     "studies.retrieval.parity.check": ["FailedQuery", "ForeignResults", "ParityCheck"],
     "studies.retrieval.parity.gates": ["ParityGate"],
     "studies.retrieval.phrasing": ["Breakdown", "QuestionSet"],
-    "studies.status": ["DatasetStatus", "FolderStatus", "Status", "Todo"],
     "studies.truth.distil": ["Distillation"],
     "studies.truth.findings_file": ["FindingsFile", "InvalidFinding"],
-    "studies.update": ["Movement", "Update"],
+    "studies.upkeep.status": ["DatasetStatus", "FolderStatus", "Status", "Todo"],
+    "studies.upkeep.update": ["Movement", "Update"],
     "studies.verdicts.amend": ["AmendedStrategy"],
     "studies.verdicts.backtest_report": [
         "AdjustedMatrix",

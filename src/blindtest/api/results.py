@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from blindtest.records.scores import Comparison, Leaderboard, Scorecard
     from blindtest.scoring.evidence import Evidence
     from blindtest.studies.results.details import CaseDetails, RunDetails
-    from blindtest.studies.status import Status
+    from blindtest.studies.upkeep.status import Status
     from blindtest.validation.problems import Validation
 
 
@@ -31,7 +31,7 @@ class ResultCommands(Commands):
     @checked
     def status(self) -> Status:
         """What the ledger holds, what is stale, unfinished or uncommitted, and what to do next."""
-        from blindtest.studies.status import status
+        from blindtest.studies.upkeep.status import status
 
         return status(self._store())
 

@@ -11,7 +11,7 @@ from blindtest.api.frames import DataOrFiles, as_files
 from blindtest.api.options import DEFAULT_OPTIONS, Options
 
 if TYPE_CHECKING:
-    from blindtest.studies.update import Update
+    from blindtest.studies.upkeep.update import Update
 
 
 class UpdateCommands(Commands):
@@ -54,7 +54,7 @@ class UpdateCommands(Commands):
         from dataclasses import replace
 
         from blindtest.intake.cases.columns import Columns
-        from blindtest.studies.update import update
+        from blindtest.studies.upkeep.update import update
 
         columns = Columns(
             id=id,

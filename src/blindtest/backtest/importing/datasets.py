@@ -147,7 +147,7 @@ def add_truth(
     """Record a new version of the truth. Cases that the files omit keep their previous one."""
     with store.transaction():
         stored, export = StoredDataset(store, id), export.with_beir_parts(None)
-        newest = stored.version(None)
+        newest = stored.newest_version
         named, version = version, version or next_version(stored)
         if version_number(version) <= version_number(newest):
             raise InputError(
@@ -191,7 +191,7 @@ def add_panel(store: Store, id: str, dataset: str, **choices: Any) -> Panel:
     with store.transaction():
         stored = StoredDataset(store, dataset)
         cases = stored.current_cases
-        panel, notes = draw_panel(id, stored.record, cases, stored.truths(stored.version(None)), **choices)
+        panel, notes = draw_panel(id, stored.record, cases, stored.newest_truths, **choices)
         panel = replace(panel, families_from=stored.family_annotations)
         store.add({layout.panel(id): panel})
         store.note(*notes)
@@ -245,7 +245,7 @@ def batch_records(
         return {}, []
     number = f"{int(max(stored.batches, key=int)) + 1 if stored else 1:03}"
     cases = [*(stored.current_cases if stored else ()), *batch.cases]
-    truths = (stored.truths(stored.version(None)) if stored else {}) | {t.case: t for t in batch.truths}
+    truths = (stored.newest_truths if stored else {}) | {t.case: t for t in batch.truths}
     name = stored.panel_of(number) if stored else dataset.id
     panels = [draw_panel(name, dataset, cases, truths)[0]]
     for split in _SPLITS:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from blindtest.report.terminal.document import Block, Table, Verbatim
-from blindtest.studies.status import Status
+from blindtest.studies.upkeep.status import Status
 
 
 def status_blocks(status: Status) -> Iterator[Block]:

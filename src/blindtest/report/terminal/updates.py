@@ -8,7 +8,7 @@ from blindtest.report.terminal.document import Block, Bullets, Heading, Table, V
 from blindtest.report.terminal.estimates import estimate_blocks
 from blindtest.scoring.notes import how_to_settle
 from blindtest.scoring.wording import NOTHING, count, listed, percent, with_span
-from blindtest.studies.update import Movement, Update
+from blindtest.studies.upkeep.update import Movement, Update
 
 
 def update_blocks(done: Update, *, dry_run: bool) -> Iterator[Block]:

@@ -27,9 +27,9 @@ from blindtest.records.answers import Usage, total
 from blindtest.records.base import Result
 from blindtest.scoring.forward import score_where_truth
 from blindtest.scoring.scorecard import Scored
-from blindtest.studies.status import Todo, outside_work
 from blindtest.studies.truth.distil import Distillation, distil
 from blindtest.studies.truth.threads import backlog
+from blindtest.studies.upkeep.status import Todo, outside_work
 
 
 class Movement(Result):

@@ -24,8 +24,8 @@ from blindtest.ledger.uncommitted import paths_to_add, uncommitted
 from blindtest.records.answers import Attempt
 from blindtest.records.base import Result, Task
 from blindtest.scoring.wording import count, listed
-from blindtest.studies.interrupted import interrupted_work
 from blindtest.studies.truth.threads import Backlog, backlog
+from blindtest.studies.upkeep.interrupted import interrupted_work
 
 
 class DatasetStatus(Result):
