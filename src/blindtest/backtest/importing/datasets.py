@@ -22,7 +22,7 @@ from blindtest.backtest.importing.later_flags import (
     with_remembered,
 )
 from blindtest.backtest.importing.truth_versions import next_version, record_truth
-from blindtest.backtest.missing_runs import behind
+from blindtest.backtest.missing_runs import missing_runs
 from blindtest.errors import InputError
 from blindtest.intake.cases.batch import Batch
 from blindtest.intake.cases.columns import Columns
@@ -182,7 +182,7 @@ def add_truth(
         changed,
         count_qualities(list(truths.values())),
         len(revision.details),
-        runs_are_stale=bool(behind(StoredDataset(store, id))),
+        runs_are_stale=bool(missing_runs(StoredDataset(store, id))),
     )
 
 
