@@ -150,6 +150,7 @@ def become_ordinary():
     """Our own interpreter may lie in root's home, so the workers get the system's."""
     import ctypes
     import encodings.idna  # noqa: F401 - needed later, when it may be out of reach
+    import queue  # noqa: F401 - likewise
 
     sys.executable = "/usr/bin/python3"
     os.environ.pop("PYTHONPATH")

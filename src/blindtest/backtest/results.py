@@ -75,7 +75,7 @@ def case_results(evidence: Evidence, events: Mapping[str, Event]) -> list[CaseRe
                 tags=case.tags,
                 date=case.date,
                 input=case.input,
-                truth=truth.answers or tuple(_target(t) for t in truth.targets if t.relevance > 0),
+                truth=truth.answers or tuple(map(_target, truth.relevant)),
                 quality=truth.quality,
                 answer=answer.answer
                 if isinstance(answer.answer, str)

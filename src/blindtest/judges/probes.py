@@ -160,7 +160,7 @@ def _decides(case: Solved, task: Task) -> bool:
     if truth.quality != "strong":
         return False
     if TASKS[task].ranked:
-        return bool(_relevant(truth))
+        return bool(truth.relevant)
     return bool(truth.answers) and (TASKS[task].labelled or bool(additions(truth.answers[0], asked)))
 
 
@@ -190,17 +190,16 @@ def _texts(asked: str, truth: Truth, others: Sequence[Truth], task: Task) -> Ite
 
 def _rankings(truth: Truth, others: Sequence[Truth]) -> Iterator[tuple[str, tuple[Hit, ...]]]:
     yield "empty", ()
-    yield "reference", _relevant(truth)
+    yield "reference", _ideal_results(truth)
     judged = {target.path for target in truth.targets}
     for other in others:
-        if hits := tuple(hit for hit in _relevant(other) if hit.path not in judged):
+        if hits := tuple(hit for hit in _ideal_results(other) if hit.path not in judged):
             yield "other reference", hits
             return
 
 
-def _relevant(truth: Truth) -> tuple[Hit, ...]:
+def _ideal_results(truth: Truth) -> tuple[Hit, ...]:
     return tuple(
         Hit(target.path, target.source, (target.line, target.line) if target.line else None)
-        for target in truth.targets
-        if target.relevance > 0
+        for target in truth.relevant
     )

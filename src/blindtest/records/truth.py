@@ -63,6 +63,11 @@ class Truth(Record, gc=False):
     """When the case ended. It is kept here since an open case is recorded before anyone knows."""
 
     @property
+    def relevant(self) -> list[Target]:
+        """The targets that were judged relevant, the primary one first."""
+        return [target for target in self.targets if target.relevance > 0]
+
+    @property
     def has_outcome(self) -> bool:
         """Whether it holds anything from which to learn how the case ended."""
         return self.quality != "unavailable" or bool(self.thread or self.distilled)

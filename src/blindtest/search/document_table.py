@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from blindtest.errors import InputError, some
 from blindtest.search.trec_documents import read_trec_documents
-from blindtest.tables.reading import open_source, read_bytes
+from blindtest.tables.reading import open_input
 
 _IDS = ("_id", "doc_id", "docno", "document_id", "corpus_id", "pid", "Issue key", "key", "Issue id", "path")
 _TITLES = ("title", "summary", "subject")
@@ -31,7 +31,7 @@ class DocumentTable(NamedTuple):
 
 def read_document_table(path: Path) -> DocumentTable:
     """Where no column has a usual name, the first holds the ids and all the others the text."""
-    file = open_source(path.name, read_bytes(path), None)
+    file = open_input(path)
     table = read_trec_documents(file) or file.table(None, (*_IDS, *_TITLES, *_TEXTS))
     if not table.rows or len(set(table.columns)) < 2:
         raise InputError(

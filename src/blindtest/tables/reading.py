@@ -57,18 +57,13 @@ def read_table(
     `expect` names columns that the caller may ask for. It only helps to find the header, the
     delimiter, the sheet, or the list that a JSON object wraps.
     """
-    return parse_table(path.name, read_bytes(path), encoding=encoding, sheet=sheet, expect=expect)
+    return open_input(path, encoding).table(sheet, expect)
 
 
-def parse_table(
-    name: str, data: bytes, *, encoding: str | None, sheet: str | None, expect: Sequence[str]
-) -> Table:
-    return open_source(name, data, encoding).table(sheet, expect)
-
-
-def open_source(name: str, data: bytes, encoding: str | None) -> InputFile:
+def open_input(path: Path, encoding: str | None = None, name: str | None = None) -> InputFile:
+    """Read a file and decode it. Messages call it `name`, or else by its own."""
     # The name ends up in messages and records, which must be valid text even where the name is not.
-    name = tidy(name)
+    name, data = tidy(name or path.name), _read_bytes(path)
     if is_workbook(data):
         return InputFile(name, workbook=data)
     if is_parquet(data):
@@ -84,7 +79,7 @@ def _unfenced(text: str) -> str:
     return text
 
 
-def read_bytes(path: Path) -> bytes:
+def _read_bytes(path: Path) -> bytes:
     """A whole file or pipe, if it is within the limit."""
     try:
         if path.is_dir():

@@ -86,7 +86,7 @@ def _cells(folded: bytes) -> list[bytes]:
 
 
 def _first_cells(truth: Truth) -> set[bytes]:
-    answers = (*truth.answers, *(target.path for target in truth.targets if target.relevance > 0))
+    answers = (*truth.answers, *(target.path for target in truth.relevant))
     return {cell for answer in answers for cell in _cells(fold(answer))[:1]}
 
 

@@ -191,7 +191,7 @@ def _own_resolution(case: Case, plain: bytes, truth: Truth) -> str | None:
 
 
 def _paths(truth: Truth) -> list[str]:
-    return [target.path for target in truth.targets if target.relevance > 0 and not target.path.isdigit()]
+    return [target.path for target in truth.relevant if not target.path.isdigit()]
 
 
 def _weigh(case: Case, term: str, where: Where, truth: Truth) -> tuple[int, str, str]:

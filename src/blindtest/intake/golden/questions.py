@@ -21,7 +21,7 @@ from blindtest.records.cases import Scope
 from blindtest.search.corpus import documents
 from blindtest.tables import Column, Row, Table
 from blindtest.tables.decoding import tidy
-from blindtest.tables.reading import open_source, read_bytes
+from blindtest.tables.reading import open_input
 from blindtest.tables.table import as_text
 
 _IDS = ("id", "qid", "query_id", "topic", "case")
@@ -70,7 +70,7 @@ def _files(path: Path, notes: list[str]) -> list[tuple[str, Path]]:
 
 
 def _table(name: str, path: Path, columns: Columns, judgments: Judgments) -> Table:
-    file = open_source(name, read_bytes(path), columns.encoding)
+    file = open_input(path, columns.encoding, name)
     if judgments and (topics := read_topics(name, file.text, judgments)):
         return topics
     named = filter(None, (columns.id, *columns.input, columns.truth))

@@ -7,7 +7,7 @@ from pathlib import Path
 from blindtest.errors import InputError, some
 from blindtest.intake.golden.expected_documents import Expected
 from blindtest.tables import Row, Table
-from blindtest.tables.reading import open_source, read_bytes
+from blindtest.tables.reading import open_input
 from blindtest.tables.scores import read_scores
 
 Judgments = dict[str, list[Expected]]
@@ -26,7 +26,7 @@ _TITLE = re.compile(r"<title>\s*+(?:Topic:)?([^<]*+)", re.IGNORECASE)
 
 def read_qrels(path: Path, encoding: str | None) -> Judgments:
     """Also reads BEIR's table, whose ids may hold spaces, and ranx's JSON."""
-    file = open_source(path.name, read_bytes(path), encoding)
+    file = open_input(path, encoding)
     if _BEIR_HEADER.match(file.text):
         grades = _line_grades(file.name, _beir_rows(file.table(None, _BEIR_COLUMNS)))
     elif file.is_json:

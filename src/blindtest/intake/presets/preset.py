@@ -13,7 +13,7 @@ from blindtest.errors import InputError, suggest
 from blindtest.intake.cases.layout import present
 from blindtest.records.base import Record
 from blindtest.tables import Row, Table
-from blindtest.tables.reading import open_source, read_bytes
+from blindtest.tables.reading import open_input
 
 NO_PRESET = "none"
 
@@ -140,7 +140,7 @@ def load_preset(name: str) -> Preset:
 
 
 def _read(path: Path) -> Preset:
-    text = open_source(path.name, read_bytes(path), None).text
+    text = open_input(path).text
     try:
         return msgspec.convert(_with_lists(tomllib.loads(text), Preset()), Preset)
     except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:

@@ -29,7 +29,7 @@ from blindtest.tables.cells import (
     read_number,
     texts_in,
 )
-from blindtest.tables.reading import InputFile, open_source, read_bytes
+from blindtest.tables.reading import InputFile, open_input
 from blindtest.tables.scores import Scores
 from blindtest.tables.table import as_text
 
@@ -72,7 +72,7 @@ def read_answers(
     column gives empty answers. `select` picks an epoch, prompt or provider from a log that holds several.
     """
     roster = ExpectedIds([case.id for case in cases], aliases, others, erased, optional)
-    source = open_source(path.name, read_bytes(path), encoding)
+    source = open_input(path, encoding)
     if TASKS[task].ranked and (scores := run_scores(source.name, source.text, answer_column or "answer")):
         return _from_run(source, scores, roster)
     table: Table | None = read_peer_log(source, id_column, select, TASKS[task].labelled)

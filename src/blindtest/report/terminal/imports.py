@@ -28,7 +28,7 @@ def import_blocks(imported: Imported, *, dry_run: bool) -> Iterator[Block]:
         case, truth = preview.case, preview.truth
         yield Heading(", ".join(filter(None, (case.id, case.split, case.family, case.date, *case.tags))))
         yield Verbatim("Input", _start(case.input))
-        outcomes = truth.answers or [target.path for target in truth.targets if target.relevance > 0]
+        outcomes = truth.answers or [target.path for target in truth.relevant]
         yield Verbatim(
             f"Truth ({'; '.join(filter(None, (truth.quality, truth.basis)))})",
             _start("\n".join(outcomes)) or "(none)",

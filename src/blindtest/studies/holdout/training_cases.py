@@ -37,7 +37,7 @@ def training_cases(store: Store, id: str, version: str | None, *, holdout: bool)
 def _row(case: Case, truth: Truth, dataset: Dataset) -> dict[str, Any]:
     outcome: str | list[str]
     if TASKS[dataset.task].ranked:
-        outcome = [target.path for target in truth.targets if target.relevance > 0]
+        outcome = [target.path for target in truth.relevant]
     else:
         outcome = list(labels_in(truth.answers[0])) if dataset.multi_label else truth.answers[0]
     return {
