@@ -21,7 +21,7 @@ from blindtest.scoring.judge_limits import foreign_truths, long_truths
 from blindtest.scoring.repeats import case_means, mean_efficiency, mean_figures, spread
 from blindtest.scoring.retrieval import main_metric, set_up_warnings
 from blindtest.scoring.rulings import Overrides, find_overrides, in_order, overrule, weight
-from blindtest.scoring.wording import could_read, count, few_families, span
+from blindtest.scoring.wording import could_read, count, few_families, quality_counts, span
 from blindtest.stats.families import number_families, too_few
 from blindtest.stats.intervals import rate_interval
 from blindtest.version import release_stamp
@@ -224,10 +224,9 @@ def truth_caveat(truth_quality: Mapping[Quality, int]) -> str | None:
     doubtful = {q: truth_quality[q] for q in QUALITIES if q != "strong" and truth_quality[q]}
     if not doubtful:
         return None
-    kinds = ", ".join(f"{n:,} {quality}" for quality, n in doubtful.items())
     return (
         f"The truth is not strong on {sum(doubtful.values()):,} of "
-        f"{count(sum(truth_quality.values()), 'case')} ({kinds}), "
+        f"{count(sum(truth_quality.values()), 'case')} ({quality_counts(doubtful)}), "
         "so scores show plausibility, not proven accuracy."
     )
 

@@ -1,7 +1,8 @@
 """How figures and names are put into words, wherever a score is shown."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from blindtest.records.answers import LaterCommits
 from blindtest.stats.rounding import Interval
@@ -55,6 +56,11 @@ def ranks(rank_range: tuple[int, int] | None) -> str:
 
 def count(n: int, noun: str, plural: str = "") -> str:
     return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
+
+
+def quality_counts(qualities: Mapping[Any, int]) -> str:
+    """As in "12 strong, 3 weak"."""
+    return ", ".join(f"{n:,} {quality}" for quality, n in qualities.items() if n)
 
 
 def few_families(families: int) -> str:

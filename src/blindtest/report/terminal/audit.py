@@ -9,7 +9,7 @@ from blindtest.intake.audit.findings import Audit
 from blindtest.intake.audit.leaks import LIKELY, Leak
 from blindtest.intake.audit.predictors import Predictor
 from blindtest.report.terminal.document import Block, Bullets, Heading, Table, shorten, with_details
-from blindtest.scoring.wording import count, listed, percent
+from blindtest.scoring.wording import count, listed, percent, quality_counts
 
 _SHOWN = 8
 _MEANINGS = {
@@ -50,7 +50,7 @@ def _summary(audit: Audit) -> Iterator[str]:
     if audit.predictors:
         values = [shorten(each.value, 30) for each in audit.predictors]
         yield f"Words and fields that predict a label, and may have been added later: {listed(values)}."
-    yield f"Truth: {', '.join(f'{size:,} {quality}' for quality, size in audit.truth.items() if size)}."
+    yield f"Truth: {quality_counts(audit.truth)}."
     if groups := audit.duplicates:
         repeated = count(sum(len(group.cases) for group in groups), "case")
         yield f"{repeated} in {count(len(groups), 'group')} of duplicates."

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from blindtest.report.terminal.document import Block, Bullets
 from blindtest.report.terminal.estimates import estimate_table
-from blindtest.report.terminal.imports import quality_counts
-from blindtest.scoring.wording import count
+from blindtest.scoring.wording import count, quality_counts
 from blindtest.studies.truth.distil import Distillation
 
 

@@ -1,11 +1,11 @@
 """What `import`, `truth` and `panel` have made."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from blindtest.backtest.importing.datasets import Imported, Revised
 from blindtest.records.cases import Panel
 from blindtest.report.terminal.document import Block, Heading, Table, Verbatim
-from blindtest.scoring.wording import count
+from blindtest.scoring.wording import count, quality_counts
 
 _PREVIEW_LENGTH = 600
 
@@ -53,10 +53,6 @@ def panel_blocks(panel: Panel) -> Iterator[Block]:
     if cohort := panel.cohort:
         yield Table(["Label", "Cases"], [[label, f"{size:,}"] for label, size in cohort.balance.items()])
         yield f"Truth that is not strong: {cohort.weak:,}. Cases that share a family: {cohort.correlated:,}."
-
-
-def quality_counts(qualities: Mapping[str, int]) -> str:
-    return ", ".join(f"{n:,} {quality}" for quality, n in qualities.items() if n)
 
 
 def _start(text: str) -> str:

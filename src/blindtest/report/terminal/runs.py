@@ -9,7 +9,7 @@ from blindtest.records.scores import Scorecard
 from blindtest.report.terminal.document import Block, Bullets, Heading, Table, Verbatim, shorten, with_details
 from blindtest.report.terminal.paths import draw_path
 from blindtest.report.terminal.transcripts import transcript_blocks
-from blindtest.scoring.wording import count, percent, span, with_span
+from blindtest.scoring.wording import count, percent, quality_counts, span, with_span
 from blindtest.studies.results.details import CaseDetails, RunDetails
 
 _ERRORS_SHOWN, _ERRORS_IN_DETAIL = 5, 15
@@ -64,12 +64,11 @@ def _errors_shown(run: RunDetails) -> int:
 def scorecard_blocks(card: Scorecard) -> Iterator[Block]:
     score = with_span(card.raw_accuracy, card.raw_interval)
     yield f"Score {score} on {count(card.n, 'case')}{f', by {card.metric}' if card.metric else ''}."
-    qualities = ", ".join(f"{n:,} {quality}" for quality, n in card.truth_quality.items() if n)
     grades = ", ".join(f"{getattr(card, grade):,} {grade}" for grade in GRADES)
     yield Bullets(
         [
             f"Grades: {grades}.",
-            f"Truth {card.truth}: {qualities}.",
+            f"Truth {card.truth}: {quality_counts(card.truth_quality)}.",
             f"Blinding: {card.blinding}.",
             *card.caveats,
         ]
