@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from measuring import BLINDTEST, measure, print_row
 
-from blindtest.ledger.datasets import StoredPanel, load_panel
+from blindtest.ledger.panels import StoredPanel, load_panel
 from blindtest.ledger.store import Store
 from blindtest.records.answers import Answer, PastCase, Question
 from blindtest.runtime.engine import Confinement, EngineContext

@@ -42,7 +42,7 @@ def later(tmp_path_factory):
     release.replace("scoring/*.py", '"Defensibility"', '"Defensible"')
     release.replace("scoring/*.py", "{100 * rate:.1f}%", "{100 * rate:.2f}%")
     release.replace("records/cases.py", "    author: str", "    language: str | None = None\n    author: str")
-    release.replace("records/scores.py", "    marks: tuple", "    novelty: int = 0\n    marks: tuple")
+    release.replace("records/leaderboard.py", "    marks: tuple", "    novelty: int = 0\n    marks: tuple")
     release.replace("judges/label.py", "Revisions = {", "Revisions = {99: lambda item: MISMATCH, ")
     release.replace("**/*.py", "Retraction", "Withdrawal")
     return release

@@ -14,7 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from blindtest.backtest.contamination import SMALL_FILES, find_contamination
-from blindtest.ledger.datasets import StoredPanel, load_panel
+from blindtest.ledger.panels import StoredPanel, load_panel
 from blindtest.ledger.store import Store
 from blindtest.records.base import opaque_id
 from blindtest.records.cases import Case

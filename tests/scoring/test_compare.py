@@ -1,9 +1,9 @@
 import pytest
 
 from blindtest.errors import InputError
+from blindtest.records.comparisons import Flipped
 from blindtest.records.events import Override, Retraction
 from blindtest.records.runs import Ruling
-from blindtest.records.scores import Flipped
 from blindtest.scoring.compare import compare
 
 from support.evidence import KEYS, by_id, evidence, with_rulings

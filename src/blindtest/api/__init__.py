@@ -25,7 +25,9 @@ from blindtest.api.updates import UpdateCommands
 from blindtest.api.verdicts import VerdictCommands
 from blindtest.ledger.files import find_root
 from blindtest.ledger.watcher import Watcher
-from blindtest.records.scores import Comparison, Leaderboard, Scorecard
+from blindtest.records.comparisons import Comparison
+from blindtest.records.leaderboard import Leaderboard
+from blindtest.records.scores import Scorecard
 
 if TYPE_CHECKING:
     from blindtest.demo import Demo

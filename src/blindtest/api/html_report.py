@@ -13,7 +13,7 @@ from blindtest.ledger.destination import prepare
 from blindtest.ledger.runs import run_ids
 from blindtest.ledger.store import Store
 from blindtest.records.events import Event
-from blindtest.records.scores import Group
+from blindtest.records.leaderboard import Group
 from blindtest.records.transcripts import Transcript
 from blindtest.report.html import OPENING, Audience, Contents, breakdowns, render_report
 from blindtest.scoring.board import build_board

@@ -20,7 +20,9 @@ from blindtest.records.events import Event
 from blindtest.records.manifests import RankBy
 
 if TYPE_CHECKING:
-    from blindtest.records.scores import Comparison, Leaderboard, Scorecard
+    from blindtest.records.comparisons import Comparison
+    from blindtest.records.leaderboard import Leaderboard
+    from blindtest.records.scores import Scorecard
     from blindtest.scoring.evidence import Evidence
     from blindtest.studies.results.details import CaseDetails, RunDetails
     from blindtest.studies.upkeep.status import Status

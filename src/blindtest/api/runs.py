@@ -101,7 +101,7 @@ class RunCommands(Commands):
         """
         from blindtest.backtest.group import load_group
         from blindtest.backtest.pack import pack_cases, pack_queue
-        from blindtest.ledger.datasets import load_panel
+        from blindtest.ledger.panels import load_panel
         from blindtest.studies.holdout.looks import disclose_truth
         from blindtest.studies.truth.distil import pack_waiting_threads
 

@@ -12,7 +12,7 @@ from blindtest.ledger.schemas import schema_files
 from blindtest.ledger.store import Store
 from blindtest.records.base import encode, sha256
 from blindtest.records.events import Event
-from blindtest.records.scores import Leaderboard
+from blindtest.records.leaderboard import Leaderboard
 from blindtest.scoring.board import build_board
 from blindtest.scoring.markdown import board_markdown
 from blindtest.scoring.scorecard import Scored

@@ -15,7 +15,7 @@ from blindtest.backtest.predict import ERASED, Answers, search_depth
 from blindtest.backtest.workspaces import open_workspaces
 from blindtest.errors import some
 from blindtest.ledger import layout
-from blindtest.ledger.datasets import StoredPanel, dataset_of
+from blindtest.ledger.panels import StoredPanel, dataset_of
 from blindtest.ledger.runs import attempt_ids, standing_attempts
 from blindtest.ledger.store import Store
 from blindtest.records.answers import Answer, Attempt, Prediction, Predictions, weakest

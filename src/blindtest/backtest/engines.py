@@ -11,9 +11,9 @@ from blindtest.backtest.options import DryRun, Options
 from blindtest.errors import InputError, suggest
 from blindtest.ledger import layout
 from blindtest.ledger.atomic import File
-from blindtest.ledger.datasets import panel_ids
 from blindtest.ledger.folders import MANIFEST_TYPES, Folder, keep_spares, load_folder
 from blindtest.ledger.layout import Role
+from blindtest.ledger.panels import panel_ids
 from blindtest.ledger.store import Store
 from blindtest.records.base import Task, check_id, encode
 from blindtest.records.tasks import TASKS

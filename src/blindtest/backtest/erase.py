@@ -10,8 +10,9 @@ from blindtest.backtest.corrections import require_reason
 from blindtest.errors import InputError
 from blindtest.intake.masking.configured import typed_text_masker
 from blindtest.ledger import git, kinds, layout
-from blindtest.ledger.datasets import StoredDataset, dataset_of, panel_ids
+from blindtest.ledger.datasets import StoredDataset
 from blindtest.ledger.layout import RunName
+from blindtest.ledger.panels import dataset_of, panel_ids
 from blindtest.ledger.runs import attempt_ids, run_ids
 from blindtest.ledger.store import Store, parse
 from blindtest.ledger.transcripts import patterns_in_git

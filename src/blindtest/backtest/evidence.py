@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from blindtest.backtest.catalogue import TRAINED_ON
 from blindtest.ledger import layout
-from blindtest.ledger.datasets import StoredDataset, StoredPanel, load_panel
+from blindtest.ledger.datasets import StoredDataset
 from blindtest.ledger.files import Damaged
 from blindtest.ledger.folders import lineage, read_manifest
 from blindtest.ledger.layout import RunName
+from blindtest.ledger.panels import StoredPanel, load_panel
 from blindtest.ledger.store import Store
 from blindtest.records.answers import Attempt, Prediction, Predictions
 from blindtest.records.manifests import JudgeManifest, StrategyManifest

@@ -10,7 +10,8 @@ from blindtest.backtest.past_cases import PastCases
 from blindtest.errors import Incomplete
 from blindtest.judges.ranking import RankingSettings
 from blindtest.ledger import layout
-from blindtest.ledger.datasets import StoredDataset, StoredPanel, load_panel
+from blindtest.ledger.datasets import StoredDataset
+from blindtest.ledger.panels import StoredPanel, load_panel
 from blindtest.ledger.store import Store
 from blindtest.records.runs import Contamination
 from blindtest.records.tasks import TASKS

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from blindtest.backtest.retire import retired_strategies
 from blindtest.ledger import layout
-from blindtest.ledger.datasets import StoredDataset, dataset_of, panel_ids
+from blindtest.ledger.datasets import StoredDataset
 from blindtest.ledger.folders import is_external
 from blindtest.ledger.layout import RunName
+from blindtest.ledger.panels import dataset_of, panel_ids
 from blindtest.ledger.runs import run_ids, standing_runs
 from blindtest.ledger.store import Store
 from blindtest.records.runs import Run

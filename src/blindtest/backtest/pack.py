@@ -17,8 +17,8 @@ from blindtest.backtest.warnings import warn_of_leaks
 from blindtest.distillers import instructions
 from blindtest.distillers.protocol import ThreadItem, indented
 from blindtest.errors import InputError
-from blindtest.ledger.datasets import StoredPanel
 from blindtest.ledger.folders import Folder
+from blindtest.ledger.panels import StoredPanel
 from blindtest.ledger.store import Store
 from blindtest.records.base import Task
 from blindtest.records.runs import Item

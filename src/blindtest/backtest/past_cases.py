@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING
 from blindtest.backtest.engines import LoadedManifest, load_manifest
 from blindtest.errors import InputError, some
 from blindtest.ledger import layout
-from blindtest.ledger.datasets import StoredDataset, StoredPanel
+from blindtest.ledger.datasets import StoredDataset
+from blindtest.ledger.panels import StoredPanel
 from blindtest.records.answers import Attempt, HistorySource, PastCase, Prediction, Predictions
 from blindtest.records.cases import Case
 from blindtest.records.tasks import TASKS

@@ -2,7 +2,7 @@
 
 from blindtest.backtest.past_cases import source_files
 from blindtest.ledger import layout
-from blindtest.ledger.datasets import StoredPanel
+from blindtest.ledger.panels import StoredPanel
 from blindtest.ledger.store import Store
 from blindtest.records.answers import Attempt
 

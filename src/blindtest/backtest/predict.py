@@ -19,8 +19,8 @@ from blindtest.backtest.past_cases import PastCases, history_size, source_for
 from blindtest.backtest.workspaces import open_workspaces
 from blindtest.errors import Incomplete, InputError, some
 from blindtest.ledger import layout
-from blindtest.ledger.datasets import StoredPanel
 from blindtest.ledger.journal import Journal
+from blindtest.ledger.panels import StoredPanel
 from blindtest.ledger.store import Store
 from blindtest.records.answers import (
     Answer,

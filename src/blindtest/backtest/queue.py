@@ -6,8 +6,8 @@ from functools import cache
 from blindtest.backtest.engines import LoadedManifest
 from blindtest.judges.offline import NO_ANSWER, is_blank
 from blindtest.ledger import layout
-from blindtest.ledger.datasets import StoredPanel
 from blindtest.ledger.layout import RunName
+from blindtest.ledger.panels import StoredPanel
 from blindtest.ledger.runs import run_ids
 from blindtest.ledger.store import Store
 from blindtest.records.answers import Answer, Failure, Prediction

@@ -11,7 +11,7 @@ from blindtest.backtest.predict import Answers
 from blindtest.backtest.score import score_runs
 from blindtest.backtest.workspaces import later_commits
 from blindtest.ledger import layout
-from blindtest.ledger.datasets import StoredPanel
+from blindtest.ledger.panels import StoredPanel
 from blindtest.ledger.runs import next_attempt_number
 from blindtest.ledger.store import Store, now
 from blindtest.records.answers import Attempt, Failure, Predictions, count_carried

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from blindtest.backtest.evidence import EvidenceLoader
 from blindtest.ledger import layout
 from blindtest.ledger.cache import read_cached, write_cached
-from blindtest.ledger.datasets import StoredPanel
 from blindtest.ledger.folders import lineage
 from blindtest.ledger.layout import RunName
+from blindtest.ledger.panels import StoredPanel
 from blindtest.ledger.store import Store
 from blindtest.records.base import digest, sha256
 from blindtest.records.events import Erasure, Event, Override

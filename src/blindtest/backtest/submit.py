@@ -24,8 +24,8 @@ from blindtest.intake.masking.configured import typed_text_masker
 from blindtest.intake.submissions.answers import read_answers, read_grades, read_rulings
 from blindtest.intake.submissions.joining import ExpectedIds
 from blindtest.ledger import layout
-from blindtest.ledger.datasets import StoredPanel, load_panel
 from blindtest.ledger.layout import RunName
+from blindtest.ledger.panels import StoredPanel, load_panel
 from blindtest.ledger.runs import retracted_runs, run_ids, standing_attempts
 from blindtest.ledger.store import Store
 from blindtest.records.answers import Answer, Attempt, Prediction, Predictions, count_carried

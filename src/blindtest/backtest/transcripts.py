@@ -12,7 +12,7 @@ from blindtest.backtest.engines import LoadedManifest
 from blindtest.backtest.past_cases import history_size
 from blindtest.intake.masking.configured import configured_patterns
 from blindtest.intake.masking.masker import Masker
-from blindtest.ledger.datasets import StoredPanel
+from blindtest.ledger.panels import StoredPanel
 from blindtest.ledger.transcripts import Transcripts
 from blindtest.records.answers import Answer, Failure, Prediction, Usage
 from blindtest.records.transcripts import Message, ModelCall, Transcript

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from blindtest.backtest.engines import LoadedManifest
-from blindtest.ledger.datasets import StoredPanel
+from blindtest.ledger.panels import StoredPanel
 from blindtest.ledger.store import Store
 from blindtest.records.answers import Answer, Prediction
 from blindtest.records.base import Task

@@ -9,7 +9,7 @@ from blindtest.backtest.engines import LoadedManifest
 from blindtest.backtest.options import Options
 from blindtest.errors import InputError, some
 from blindtest.ledger import layout
-from blindtest.ledger.datasets import StoredPanel, load_panel
+from blindtest.ledger.panels import StoredPanel, load_panel
 from blindtest.ledger.store import Store
 from blindtest.records.answers import Attempt, LaterCommits, Prediction, Predictions
 from blindtest.records.cases import Case

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from blindtest.records.scores import Leaderboard
+from blindtest.records.leaderboard import Leaderboard
 from blindtest.validation.problems import Validation
 
 PANEL = "tickets"

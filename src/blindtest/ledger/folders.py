@@ -25,7 +25,7 @@ MANIFEST_TYPES: dict[Role, type[Manifest]] = {
 }
 MAX_FOLDER_BYTES = 2**30
 _SPARE_BYTES = 2**20
-_LITTER = re.compile(r"(^|/)(\.git|__pycache__|\.DS_Store)(/|$)")
+_NEVER_FROZEN = re.compile(r"(^|/)(\.git|__pycache__|\.DS_Store)(/|$)")
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def load_folder(store: Store, role: Role, id: str) -> Folder:
     path, manifest = layout.folder(role, check_id(id, role)), layout.manifest(role, id)
     if store.is_frozen(path):
         files = {n: File(store.frozen_bytes(n), f.executable) for n, f in store.sealed(path).items()}
-        if added := carried(store, [name for name in store.walk(path) if name not in files]):
+        if added := kept_by_git(store, [name for name in store.walk(path) if name not in files]):
             store.note(f"Warning: {path} is frozen, so it runs without {some(added)}. Move that to a fork.")
     elif store.exists(manifest):
         files = _read_draft(store, path)
@@ -151,9 +151,9 @@ def lineage(store: Store, strategy: str) -> list[str]:
     return ids
 
 
-def carried(store: Store, paths: list[str]) -> list[str]:
+def kept_by_git(store: Store, paths: list[str]) -> list[str]:
     """Those of the paths that git would carry to another machine."""
-    paths = [path for path in paths if not _LITTER.search(path)]
+    paths = [path for path in paths if not _NEVER_FROZEN.search(path)]
     ignored = git.ignored(store.root, [layout.CONFIG, *paths]) if paths else set()
     if layout.CONFIG in ignored:  # The whole ledger is, so the rules say nothing about any one file.
         return paths
@@ -167,9 +167,9 @@ def is_executable(path: Path) -> bool:
 def _read_draft(store: Store, folder: str) -> dict[str, File]:
     _refuse_links(store, [folder])
     present = store.walk(folder)
-    paths = carried(store, present)
+    paths = kept_by_git(store, present)
     _refuse_links(store, paths)
-    if left_out := sorted(path for path in set(present) - set(paths) if not _LITTER.search(path)):
+    if left_out := sorted(path for path in set(present) - set(paths) if not _NEVER_FROZEN.search(path)):
         store.note(f"Left out, because git ignores them: {some(left_out)}.")
     for path in paths:
         _check_name(store, path)
@@ -187,14 +187,14 @@ def _refuse_links(store: Store, paths: list[str]) -> None:
             raise InputError(f"{path} is a symbolic link, which cannot be frozen. Put a copy in its place.")
 
 
-def _require_portable(store: Store, present: list[str], carried: list[str]) -> None:
+def _require_portable(store: Store, present: list[str], kept: list[str]) -> None:
     """A clone must get the very bytes that are frozen."""
     if nested := next((path for path in present if ".git" in path.split("/")), None):
         raise InputError(
             f"{nested.partition('/.git')[0]} is a git repository of its own, which git would not carry. "
             "Remove its .git, or keep it outside and list it in `mounts`."
         )
-    if converted := git.converted(store.root, carried):
+    if converted := git.converted(store.root, kept):
         raise InputError(
             f"git may convert the line ends of {some(converted, 1)}, and a clone would differ from what is "
             "frozen. Remove the folder's own .gitattributes, or restore the `-text` rules in the ledger's."

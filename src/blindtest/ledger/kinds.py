@@ -6,9 +6,10 @@ from typing import Any, get_args
 from blindtest.records import checks, decisions, events, forward, parity
 from blindtest.records.answers import Attempt, Predictions
 from blindtest.records.cases import Cases, Dataset, Panel
+from blindtest.records.leaderboard import Leaderboard
 from blindtest.records.manifests import DistillerManifest, JudgeManifest, Seal, StrategyManifest
 from blindtest.records.runs import Grades, Run
-from blindtest.records.scores import Leaderboard, Scorecard
+from blindtest.records.scores import Scorecard
 from blindtest.records.thresholds import CurrentThresholds
 from blindtest.records.truth import Resolutions
 

@@ -10,7 +10,8 @@ from typing import Any
 import msgspec
 
 from blindtest.records.answers import Attempt
-from blindtest.records.scores import Leaderboard, Scorecard
+from blindtest.records.leaderboard import Leaderboard
+from blindtest.records.scores import Scorecard
 
 OLDEST_FORMAT = 1
 FORMAT_1_RELEASE = "0.1.0"

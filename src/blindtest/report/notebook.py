@@ -4,7 +4,9 @@ from collections.abc import Iterable
 from html import escape
 from pathlib import Path
 
-from blindtest.records.scores import Comparison, Leaderboard, Scorecard
+from blindtest.records.comparisons import Comparison
+from blindtest.records.leaderboard import Leaderboard
+from blindtest.records.scores import Scorecard
 from blindtest.report.terminal.boards import board_blocks, comparison_blocks
 from blindtest.report.terminal.document import Block, Bullets, Heading, Table, Verbatim
 from blindtest.report.terminal.runs import scorecard_blocks

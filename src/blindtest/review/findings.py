@@ -1,8 +1,9 @@
 """The findings queue: each distilled finding beside its thread. No run is read, so no answer can show."""
 
 from blindtest.errors import InputError, some, suggest
-from blindtest.ledger.datasets import StoredDataset, dataset_ids, load_panel
+from blindtest.ledger.datasets import StoredDataset, dataset_ids
 from blindtest.ledger.layout import RunName
+from blindtest.ledger.panels import load_panel
 from blindtest.ledger.runs import find_run
 from blindtest.ledger.store import Store
 from blindtest.records.base import opaque_id

@@ -6,7 +6,7 @@ import msgspec
 
 from blindtest.backtest.evidence import EvidenceLoader
 from blindtest.errors import InputError
-from blindtest.ledger.datasets import panel_ids
+from blindtest.ledger.panels import panel_ids
 from blindtest.records.base import digest
 from blindtest.records.checks import Sample
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from msgspec.structs import replace
 
 from blindtest.records.events import Event
+from blindtest.records.leaderboard import Group, Leaderboard
 from blindtest.records.manifests import RankBy
-from blindtest.records.scores import Group, Leaderboard
 from blindtest.scoring.changes import changes
 from blindtest.scoring.checks import findings_check, judge_check
 from blindtest.scoring.doubts import provisional

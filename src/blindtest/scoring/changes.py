@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from blindtest.records.scores import Change, Changes
+from blindtest.records.leaderboard import Change, Changes
 from blindtest.scoring.contest import Contest
 from blindtest.scoring.scorecard import Scored
 from blindtest.scoring.standings import Names

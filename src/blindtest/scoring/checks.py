@@ -1,7 +1,7 @@
 """What people and probes have shown of a group's judge and of its distilled truth."""
 
 from blindtest.records.checks import Calibration, FindingCheck
-from blindtest.records.scores import FindingsCheck, GraderAgreement, JudgeCheck
+from blindtest.records.leaderboard import FindingsCheck, GraderAgreement, JudgeCheck
 from blindtest.scoring.corrected import Agreement
 from blindtest.scoring.history import History, flip_words, flips
 from blindtest.scoring.rulings import in_order

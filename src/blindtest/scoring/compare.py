@@ -9,8 +9,8 @@ from msgspec.structs import asdict, replace
 
 from blindtest.errors import InputError, suggest
 from blindtest.records.answers import Answer
+from blindtest.records.comparisons import Comparison, Contrast, Flipped
 from blindtest.records.events import Event
-from blindtest.records.scores import Comparison, Contrast, Flipped
 from blindtest.records.tasks import TASKS
 from blindtest.scoring.contest import Contest
 from blindtest.scoring.doubts import Claim, blocked, doubts, provisional, qualified

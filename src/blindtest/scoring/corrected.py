@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from blindtest.records.checks import Label, Sample, Subject
 from blindtest.records.events import Event
+from blindtest.records.leaderboard import GraderAgreement
 from blindtest.records.runs import WEIGHTS
-from blindtest.records.scores import Corrected, CorrectedDifference, GraderAgreement
+from blindtest.records.scores import Corrected, CorrectedDifference
 from blindtest.scoring.contest import Contest
 from blindtest.scoring.rulings import in_order
 from blindtest.scoring.scorecard import Scored

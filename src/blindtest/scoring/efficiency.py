@@ -5,7 +5,8 @@ from collections.abc import Callable, Collection, Sequence
 from msgspec.structs import replace
 
 from blindtest.records.answers import Answer, Prediction, Usage, total, total_navigation
-from blindtest.records.scores import CostBasis, Efficiency, Scorecard
+from blindtest.records.leaderboard import CostBasis
+from blindtest.records.scores import Efficiency, Scorecard
 from blindtest.scoring.evidence import Evidence
 from blindtest.stats.rounding import rounded
 

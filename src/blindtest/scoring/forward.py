@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from blindtest.records.events import Event
 from blindtest.records.forward import Arrival
-from blindtest.records.scores import Forward
+from blindtest.records.leaderboard import Forward
 from blindtest.scoring.rulings import in_order
 from blindtest.scoring.scorecard import Scored
 from blindtest.stats.families import Families, number_families

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from blindtest.records.checks import Calibration, Consistency, Label
 from blindtest.records.decisions import Amendment
 from blindtest.records.events import Event, Override, Retirement, Retraction
-from blindtest.records.scores import Flips
+from blindtest.records.leaderboard import Flips
 from blindtest.scoring.corrected import Agreement, PeopleLabels
 from blindtest.scoring.forward import ForwardCases
 from blindtest.scoring.looks import Looks, holdout_looks, source_strategies

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from blindtest.records.scores import Group, Leaderboard
+from blindtest.records.leaderboard import Group, Leaderboard
 from blindtest.scoring.notes import ENFORCED_LEAVES_OPEN, group_notes
 from blindtest.scoring.tables import score_table, sections
 from blindtest.text.escaping import escape_markdown

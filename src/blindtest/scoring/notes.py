@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from blindtest.records.leaderboard import Group, Row
 from blindtest.records.manifests import RankBy
-from blindtest.records.scores import Doubt, Group, Row
+from blindtest.records.scores import Doubt
 from blindtest.scoring.controls import PARROT
 from blindtest.scoring.efficiency import partly_measured
 from blindtest.scoring.history import History, flip_words

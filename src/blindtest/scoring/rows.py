@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from msgspec.structs import asdict, replace
 
+from blindtest.records.leaderboard import Row, Standings
 from blindtest.records.manifests import RankBy
-from blindtest.records.scores import Corrected, Row, Scorecard, Standings
+from blindtest.records.scores import Corrected, Scorecard
 from blindtest.scoring.contest import Contest
 from blindtest.scoring.controls import Control
 from blindtest.scoring.history import History, flips

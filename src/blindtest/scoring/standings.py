@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import NamedTuple
 
-from blindtest.records.scores import Doubt, Standing, Standings
+from blindtest.records.leaderboard import Standing, Standings
+from blindtest.records.scores import Doubt
 from blindtest.scoring.contest import Contest
 from blindtest.scoring.controls import Control
 from blindtest.scoring.doubts import blocked, doubts, provisional, qualified

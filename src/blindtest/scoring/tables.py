@@ -3,17 +3,8 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
-from blindtest.records.scores import (
-    Change,
-    Changes,
-    Corrected,
-    Efficiency,
-    Forward,
-    Group,
-    Row,
-    Standing,
-    Standings,
-)
+from blindtest.records.leaderboard import Change, Changes, Forward, Group, Row, Standing, Standings
+from blindtest.records.scores import Corrected, Efficiency
 from blindtest.scoring.efficiency import BASES
 from blindtest.scoring.wording import NOTHING, figure, gap_with_span, percent, points, ranks, with_span
 

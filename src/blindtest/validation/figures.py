@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Any
 
 from blindtest.ledger.upgrades import Json
-from blindtest.records.scores import Leaderboard
+from blindtest.records.leaderboard import Leaderboard
 from blindtest.scoring.markdown import board_markdown
 from blindtest.text.markdown import tables
 

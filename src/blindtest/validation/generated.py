@@ -14,7 +14,8 @@ from blindtest.ledger.files import Damaged
 from blindtest.ledger.store import Store, parse
 from blindtest.ledger.upgrades import FORMAT_1_RELEASE
 from blindtest.records.base import same_json
-from blindtest.records.scores import Leaderboard, Scorecard
+from blindtest.records.leaderboard import Leaderboard
+from blindtest.records.scores import Scorecard
 from blindtest.records.thresholds import CurrentThresholds
 from blindtest.scoring.scorecard import Scored
 from blindtest.validation.figures import json_difference, markdown_difference

@@ -7,10 +7,11 @@ from blindtest.backtest.evidence import EvidenceLoader
 from blindtest.backtest.pins import attempt_pins, run_pins
 from blindtest.errors import some
 from blindtest.ledger import atomic, layout
-from blindtest.ledger.datasets import StoredDataset, dataset_ids, panel_ids
+from blindtest.ledger.datasets import StoredDataset, dataset_ids
 from blindtest.ledger.files import Damaged
 from blindtest.ledger.folders import MANIFEST_TYPES, read_manifest
 from blindtest.ledger.layout import RunName
+from blindtest.ledger.panels import panel_ids
 from blindtest.ledger.runs import attempt_ids, run_ids
 from blindtest.ledger.store import Store
 from blindtest.records.answers import Failure

@@ -4,7 +4,7 @@ import os
 
 from blindtest.ledger import git, kinds, layout
 from blindtest.ledger.files import Damaged
-from blindtest.ledger.folders import carried, is_executable
+from blindtest.ledger.folders import is_executable, kept_by_git
 from blindtest.ledger.store import Store
 from blindtest.records.base import to_json
 from blindtest.records.manifests import Seal
@@ -21,12 +21,12 @@ def check_seals(store: Store, log: ValidationLog) -> None:
         accounted.add(seal)
         with log.about(seal):
             accounted.update(_check_seal(store, seal, log, keeps_modes))
-    for path in sorted(accounted - set(carried(store, sorted(accounted)))):
+    for path in sorted(accounted - set(kept_by_git(store, sorted(accounted)))):
         fix = f"Change the rule that `git check-ignore -v {path}` names, or use `git add --force`."
         log.add(Damaged(path, "is ignored by git, so a clone would lack it.", fix))
     strays = [path for path in present if path not in accounted and not layout.is_generated(path)]
     strays = [path for path in strays if not path.startswith(_DRAFTS) or store.is_frozen(path)]
-    for path in carried(
+    for path in kept_by_git(
         store, [path for path in strays if not (path.startswith("events/") and kinds.type_of(path))]
     ):
         with log.about(path):

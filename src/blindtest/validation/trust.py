@@ -5,7 +5,8 @@ from collections.abc import Collection
 from blindtest.backtest.engines import load_manifest
 from blindtest.errors import InputError, some
 from blindtest.ledger import kinds, layout
-from blindtest.ledger.datasets import StoredDataset, dataset_of
+from blindtest.ledger.datasets import StoredDataset
+from blindtest.ledger.panels import dataset_of
 from blindtest.ledger.store import Store
 from blindtest.records.answers import Attempt, Predictions
 from blindtest.records.cases import Panel

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
 
-from blindtest.records.scores import Leaderboard
+from blindtest.records.leaderboard import Leaderboard
 from blindtest.report.html.contents import Audience, Breakdown
 from blindtest.scoring.board import Parts
 from blindtest.scoring.evidence import Evidence

@@ -9,8 +9,8 @@ from typing import Any
 
 from blindtest.backtest.results import CaseResult
 from blindtest.records.events import Override
+from blindtest.records.leaderboard import Row
 from blindtest.records.runs import GRADES
-from blindtest.records.scores import Row
 from blindtest.records.tasks import TASKS
 from blindtest.report.html import verdicts
 from blindtest.report.html.sections import Section

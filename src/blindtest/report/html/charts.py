@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import count, product, takewhile
 from typing import Literal, NamedTuple
 
-from blindtest.records.scores import CostBasis, Group, Row
+from blindtest.records.leaderboard import CostBasis, Group, Row
 from blindtest.scoring.contest import Contest
 from blindtest.scoring.efficiency import BASES
 from blindtest.scoring.scorecard import Scored

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from blindtest.backtest.results import CaseResult
 from blindtest.records.events import Event
+from blindtest.records.leaderboard import Group, Standings
 from blindtest.records.manifests import RankBy
-from blindtest.records.scores import Group, Standings
 from blindtest.records.transcripts import Transcript
 from blindtest.scoring.evidence import Evidence
 from blindtest.scoring.scorecard import Scored

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from blindtest.backtest.results import CaseResult, case_results
 from blindtest.records.base import digest
 from blindtest.records.decisions import Thresholds
+from blindtest.records.leaderboard import Group, Row, Standings
 from blindtest.records.parity import Misses
-from blindtest.records.scores import Group, Row, Standings
 from blindtest.records.tasks import TASKS
 from blindtest.records.thresholds import CurrentThresholds
 from blindtest.report.html import charts, trust, verdicts

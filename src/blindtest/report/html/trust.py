@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from blindtest.records.answers import Blinding, weakest
-from blindtest.records.scores import Group, Row
+from blindtest.records.leaderboard import Group, Row
 from blindtest.records.tasks import TASKS
 from blindtest.records.truth import Quality
 from blindtest.scoring.doubts.judge import GOOD_KAPPA

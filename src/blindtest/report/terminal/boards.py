@@ -3,7 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from blindtest.records.scores import Comparison, Contrast, Group, Leaderboard, Row, Scorecard
+from blindtest.records.comparisons import Comparison, Contrast
+from blindtest.records.leaderboard import Group, Leaderboard, Row
+from blindtest.records.scores import Scorecard
 from blindtest.report.terminal.document import Block, Bullets, Heading, Table, Verbatim, with_details
 from blindtest.scoring.notes import (
     BEST_TRADE_OFF,

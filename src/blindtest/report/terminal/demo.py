@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterator
 
 from blindtest.demo import PANEL, Demo
-from blindtest.records.scores import Group, Row
+from blindtest.records.leaderboard import Group, Row
 from blindtest.report.terminal.checks import validation_blocks
 from blindtest.report.terminal.document import Block, Table, Verbatim
 from blindtest.scoring.wording import NOTHING, points, ranks, with_span

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from blindtest.records.scores import Forward, Group
+from blindtest.records.leaderboard import Forward, Group
 from blindtest.report.terminal.boards import row_marks
 from blindtest.report.terminal.document import Block, Bullets, Heading, Table, Verbatim
 from blindtest.report.terminal.estimates import estimate_blocks

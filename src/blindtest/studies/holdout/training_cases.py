@@ -3,7 +3,7 @@
 from typing import Any
 
 from blindtest.errors import InputError
-from blindtest.ledger.datasets import load_panel
+from blindtest.ledger.panels import load_panel
 from blindtest.ledger.store import Store
 from blindtest.records.cases import Case, Dataset
 from blindtest.records.tasks import TASKS

@@ -19,8 +19,8 @@ from blindtest.records.answers import Hit
 from blindtest.records.base import Result, Task
 from blindtest.records.cases import Case
 from blindtest.records.checks import Calibration, Label, Probe
+from blindtest.records.leaderboard import GraderAgreement
 from blindtest.records.runs import Grade, Item, Ruling
-from blindtest.records.scores import GraderAgreement
 from blindtest.records.tasks import TASKS
 from blindtest.scoring.corrected import PeopleLabels
 from blindtest.stats.shuffle import shuffled

@@ -12,10 +12,10 @@ from blindtest.backtest.predict import open_strategy
 from blindtest.backtest.queue import Queue
 from blindtest.errors import Incomplete, InputError, suggest
 from blindtest.ledger import layout
-from blindtest.ledger.datasets import StoredPanel, load_panel
 from blindtest.ledger.folders import folder_ids
 from blindtest.ledger.journal import Journal
 from blindtest.ledger.layout import Role
+from blindtest.ledger.panels import StoredPanel, load_panel
 from blindtest.ledger.runs import attempt_ids
 from blindtest.ledger.store import Store
 from blindtest.records.answers import Answer, Predictions

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from blindtest.backtest.engines import LoadedManifest
 from blindtest.backtest.evidence import EvidenceLoader
 from blindtest.backtest.queue import item_for
-from blindtest.ledger.datasets import dataset_of
 from blindtest.ledger.layout import RunName
+from blindtest.ledger.panels import dataset_of
 from blindtest.ledger.runs import run_ids
 from blindtest.ledger.store import Store
 from blindtest.records.answers import Answer

@@ -8,7 +8,8 @@ from functools import cache
 from typing import NamedTuple
 
 from blindtest.errors import InputError, some
-from blindtest.ledger.datasets import StoredDataset, dataset_ids, load_panel
+from blindtest.ledger.datasets import StoredDataset, dataset_ids
+from blindtest.ledger.panels import load_panel
 from blindtest.ledger.store import Store
 from blindtest.search.knowledge import Knowledge
 from blindtest.search.tokens import Words

@@ -9,13 +9,13 @@ from blindtest.backtest.board import cached_standings, standings, write_generate
 from blindtest.backtest.evidence import EvidenceLoader
 from blindtest.backtest.score import cached_scores, score_runs
 from blindtest.errors import InputError, suggest
-from blindtest.ledger.datasets import require_panel
+from blindtest.ledger.panels import require_panel
 from blindtest.ledger.runs import run_ids
 from blindtest.ledger.store import Store
 from blindtest.records.cases import Case
 from blindtest.records.events import Event
+from blindtest.records.leaderboard import Leaderboard
 from blindtest.records.manifests import RankBy
-from blindtest.records.scores import Leaderboard
 from blindtest.scoring.board import build_board
 from blindtest.scoring.scorecard import Scored
 

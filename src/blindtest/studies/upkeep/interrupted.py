@@ -10,10 +10,11 @@ from blindtest.backtest.missing_runs import catch_up_steps
 from blindtest.backtest.retire import retired_strategies
 from blindtest.errors import InputError
 from blindtest.ledger import layout
-from blindtest.ledger.datasets import StoredDataset, panel_ids
+from blindtest.ledger.datasets import StoredDataset
 from blindtest.ledger.folders import folder_ids
 from blindtest.ledger.journal import panel_journals
 from blindtest.ledger.layout import RunName
+from blindtest.ledger.panels import panel_ids
 from blindtest.ledger.runs import run_ids
 from blindtest.ledger.store import Store
 from blindtest.scoring.wording import listed

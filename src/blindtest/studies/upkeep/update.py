@@ -22,7 +22,7 @@ from blindtest.ledger.datasets import StoredDataset, version_number
 from blindtest.ledger.layout import strategy_of
 from blindtest.ledger.runs import run_ids, standing_attempts
 from blindtest.ledger.store import Store
-from blindtest.records import scores
+from blindtest.records import leaderboard
 from blindtest.records.answers import Usage, total
 from blindtest.records.base import Result
 from blindtest.scoring.forward import score_where_truth
@@ -67,7 +67,7 @@ class Update(Result):
     """Of the calls that had a price."""
     estimates: tuple[Estimate, ...]
     """In a dry run, what the distiller, the strategies and the judges would take."""
-    groups: tuple[scores.Group, ...]
+    groups: tuple[leaderboard.Group, ...]
     """For each judge, the standing over all cases, or else over dev, against the newest truth."""
     movements: tuple[Movement, ...]
     todo: tuple[Todo, ...]
@@ -218,7 +218,7 @@ def _name_left_out(dataset: StoredDataset) -> None:
 
 def _groups(
     dataset: StoredDataset, scored: Sequence[Scored]
-) -> tuple[list[scores.Group], list[scores.Group]]:
+) -> tuple[list[leaderboard.Group], list[leaderboard.Group]]:
     """The present standings, and those on the same kind of panel that came before them."""
     board = standings(dataset.store, scored)
     for part in ("", "-dev"):
@@ -231,7 +231,7 @@ def _groups(
 
 
 def _movements(
-    group: scores.Group, groups: Sequence[scores.Group], scored: Sequence[Scored]
+    group: leaderboard.Group, groups: Sequence[leaderboard.Group], scored: Sequence[Scored]
 ) -> Iterator[Movement]:
     earlier = [one for one in groups if one.judge == group.judge]
     earlier.sort(key=lambda one: (version_number(one.truth), one.n))

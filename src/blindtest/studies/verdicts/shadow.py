@@ -9,8 +9,9 @@ from blindtest.backtest.results import CaseResult, case_results
 from blindtest.backtest.score import cached_scores
 from blindtest.errors import InputError, suggest
 from blindtest.ledger import layout
-from blindtest.ledger.datasets import StoredDataset, panel_ids
+from blindtest.ledger.datasets import StoredDataset
 from blindtest.ledger.folders import folder_ids
+from blindtest.ledger.panels import panel_ids
 from blindtest.ledger.runs import run_ids, standing_attempts
 from blindtest.ledger.store import Store
 from blindtest.records.base import Result

@@ -18,8 +18,8 @@ from blindtest.backtest.score import cached_scores
 from blindtest.errors import CheckFailed, Incomplete, InputError
 from blindtest.judges.ranking import ranking_settings
 from blindtest.ledger import layout
-from blindtest.ledger.datasets import StoredPanel
 from blindtest.ledger.layout import RunName
+from blindtest.ledger.panels import StoredPanel
 from blindtest.ledger.runs import attempt_ids
 from blindtest.ledger.store import Store
 from blindtest.records.answers import Predictions

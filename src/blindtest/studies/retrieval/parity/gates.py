@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from blindtest.judges.ranking import RankingSettings, hits_of, ranks_of
-from blindtest.ledger.datasets import StoredPanel
+from blindtest.ledger.panels import StoredPanel
 from blindtest.records.answers import Hit, Prediction
 from blindtest.records.base import Result
 from blindtest.records.cases import Case, Scope
