@@ -104,7 +104,7 @@ def test_the_classifier_tutorial_runs_and_prints_what_it_shows(tmp_path, monkeyp
     printed = capsys.readouterr()
     assert printed.out == shown
     assert "lopsided" not in printed.err and max(map(len, printed.err.splitlines())) < 250
-    assert "draft" not in {strategy.state for strategy in Ledger("backtests").status().strategies}
+    assert "draft" not in {strategy.state for strategy in Ledger("digits").status().strategies}
 
 
 def test_the_command_reference_has_not_drifted():
