@@ -8,13 +8,13 @@ from blindtest.backtest.evidence import EvidenceLoader
 from blindtest.backtest.score import cached_scores
 from blindtest.errors import InputError
 from blindtest.ledger import atomic, layout
-from blindtest.ledger.datasets import version_number
 from blindtest.ledger.destination import prepare
 from blindtest.ledger.runs import run_ids
 from blindtest.ledger.store import Store
 from blindtest.records.events import Event
 from blindtest.records.leaderboard import Group
 from blindtest.records.transcripts import Transcript
+from blindtest.records.truth import version_number
 from blindtest.report.html import OPENING, Audience, Contents, breakdowns, render_report
 from blindtest.scoring.board import build_board
 from blindtest.scoring.evidence import Evidence

@@ -14,17 +14,11 @@ from blindtest.records.answers import Prediction
 from blindtest.records.cases import Case, Cases, ColumnMapping, Dataset
 from blindtest.records.events import Annotation, BatchRetirement, Erasure, Remapping
 from blindtest.records.tasks import TASKS
-from blindtest.records.truth import Resolutions, Truth
+from blindtest.records.truth import Resolutions, Truth, version_number
 
 
 def dataset_ids(store: Store) -> list[str]:
     return [id for id in store.names("datasets") if store.exists(layout.dataset(id))]
-
-
-def version_number(version: str) -> int:
-    if not re.fullmatch(r"r[1-9][0-9]{0,5}", version):
-        raise InputError(f'"{version}" is not a truth version. Versions are r1, r2, r3 and so on.')
-    return int(version[1:])
 
 
 class StoredDataset:

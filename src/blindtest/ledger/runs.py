@@ -2,11 +2,11 @@
 
 from blindtest.errors import InputError, some, suggest
 from blindtest.ledger import kinds, layout
-from blindtest.ledger.datasets import version_number
 from blindtest.ledger.layout import RunName
 from blindtest.ledger.store import Store
 from blindtest.records.events import Retraction
 from blindtest.records.runs import Run
+from blindtest.records.truth import version_number
 
 
 def attempt_ids(store: Store, *, panel: str | None = None, strategy: str | None = None) -> list[str]:

@@ -1,13 +1,21 @@
 """The outcomes. Nothing that answers a case may import this module."""
 
+import re
 from typing import Literal
 
+from blindtest.errors import InputError
 from blindtest.records.base import CaseId, Day, Id, Record, TruthVersion
 
 Quality = Literal["strong", "echo", "weak", "unavailable"]
 """`echo` repeats the input, as auto-closed tickets do; `weak` is bulk-closed, stale or a mere pointer."""
 
 QUALITIES: tuple[Quality, ...] = ("strong", "echo", "weak", "unavailable")
+
+
+def version_number(version: str) -> int:
+    if not re.fullmatch(r"r[1-9][0-9]{0,5}", version):
+        raise InputError(f'"{version}" is not a truth version. Versions are r1, r2, r3 and so on.')
+    return int(version[1:])
 
 
 class Target(Record):

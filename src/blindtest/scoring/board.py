@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from blindtest.records.events import Event
 from blindtest.records.leaderboard import Group, Leaderboard
 from blindtest.records.manifests import RankBy
+from blindtest.records.truth import version_number
 from blindtest.scoring.changes import changes
 from blindtest.scoring.checks import findings_check, judge_check
 from blindtest.scoring.doubts import provisional
@@ -48,7 +49,7 @@ def build_board(
 def _age(runs: Sequence[Scored], history: History) -> tuple[object, ...]:
     """A group dates from its first run, so a rerun on an old panel does not make that the newest."""
     first = runs[0]
-    return bool(history.standing(runs)), int(first.card.truth[1:]), first.recorded, first.card.n
+    return bool(history.standing(runs)), version_number(first.card.truth), first.recorded, first.card.n
 
 
 def _comparable_groups(scored: Sequence[Scored]) -> list[list[Scored]]:
@@ -56,7 +57,7 @@ def _comparable_groups(scored: Sequence[Scored]) -> list[list[Scored]]:
     groups: dict[object, list[Scored]] = defaultdict(list)
     for run in sorted(scored, key=lambda run: (run.recorded, run.card.run)):
         groups[run.group].append(run)
-    return sorted(groups.values(), key=lambda runs: (runs[0].card.panel, int(runs[0].card.truth[1:])))
+    return sorted(groups.values(), key=lambda runs: (runs[0].card.panel, version_number(runs[0].card.truth)))
 
 
 def _group(

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from blindtest.records.events import Event
 from blindtest.records.forward import Arrival
 from blindtest.records.leaderboard import Forward
+from blindtest.records.truth import version_number
 from blindtest.scoring.rulings import in_order
 from blindtest.scoring.scorecard import Scored
 from blindtest.stats.families import Families, number_families
@@ -38,11 +39,13 @@ class ForwardCases:
     ) -> None:
         # Within one second, a later truth version or batch came later.
         self._arrivals = sorted(
-            in_order(events, Arrival), key=lambda one: (one.when, int(one.truth[1:]), sorted(one.pins))
+            in_order(events, Arrival), key=lambda one: (one.when, version_number(one.truth), sorted(one.pins))
         )
         self._retracted = retracted
         self._runs: defaultdict[str, list[Scored]] = defaultdict(list)
-        for run in sorted(scored, key=lambda run: (int(run.card.truth[1:]), run.recorded, run.card.run)):
+        for run in sorted(
+            scored, key=lambda run: (version_number(run.card.truth), run.recorded, run.card.run)
+        ):
             self._runs[run.card.strategy].append(run)
         self._attempts = {run.card.attempt: run for run in scored}
         self._cases: dict[tuple[str, bool], dict[str, bool]] = {}

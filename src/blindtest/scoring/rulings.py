@@ -8,6 +8,7 @@ from blindtest.ledger.layout import RunName
 from blindtest.ledger.upgrades import FORMAT_1_RELEASE
 from blindtest.records.events import Event, Override
 from blindtest.records.runs import WEIGHTS, Graded, Ruling
+from blindtest.records.truth import version_number
 from blindtest.scoring.evidence import Evidence
 
 E = TypeVar("E", bound=Event)
@@ -37,7 +38,7 @@ def final_rulings(evidence: Evidence, events: Mapping[str, Event]) -> list[Rulin
 def find_overrides(evidence: Evidence, grades: Sequence[Graded], events: Mapping[str, Event]) -> Overrides:
     """The overrides that bear on `grades`, which are the run's own or its parrot's."""
     filed: dict[tuple[str, str], list[Override]] = defaultdict(list)
-    for event in sorted(in_order(events, Override), key=lambda one: (one.when, int(one.truth[1:]))):
+    for event in sorted(in_order(events, Override), key=lambda one: (one.when, version_number(one.truth))):
         if event.dataset == evidence.dataset.id and not event.undone:
             filed[event.case, event.answer].append(event)
     own, keys = grades is not evidence.control, ((g.case, g.answer) for g in grades) if filed else ()

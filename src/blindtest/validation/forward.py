@@ -6,11 +6,11 @@ from blindtest.backtest.importing.arrivals import arrival_pins
 from blindtest.backtest.importing.known_outcomes import known_outcomes
 from blindtest.errors import some
 from blindtest.ledger import git, layout
-from blindtest.ledger.datasets import StoredDataset, version_number
+from blindtest.ledger.datasets import StoredDataset
 from blindtest.ledger.files import Damaged
 from blindtest.ledger.store import Store
 from blindtest.records.forward import Arrival
-from blindtest.records.truth import Resolutions
+from blindtest.records.truth import Resolutions, version_number
 from blindtest.validation.commits import Commit, read_commit
 from blindtest.validation.problems import Remark, ValidationLog
 

@@ -31,12 +31,12 @@ from blindtest.intake.cases.remembered_columns import DETAILS
 from blindtest.intake.cases.split import parts_of
 from blindtest.intake.quality.assess import WRITTEN, count_qualities
 from blindtest.ledger import layout
-from blindtest.ledger.datasets import StoredDataset, dataset_ids, version_number
+from blindtest.ledger.datasets import StoredDataset, dataset_ids
 from blindtest.ledger.local import grant, remember_exports, remember_mask_patterns
 from blindtest.ledger.store import Store
 from blindtest.records.base import Record, Result, Task, check_id
 from blindtest.records.cases import Case, Cases, Corpus, Dataset, Panel, Split
-from blindtest.records.truth import Resolutions, Truth
+from blindtest.records.truth import Resolutions, Truth, version_number
 from blindtest.runtime.temporary_folders import is_private
 
 PREVIEWED = 3

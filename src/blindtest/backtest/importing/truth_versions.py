@@ -3,8 +3,8 @@
 from collections.abc import Collection, Mapping
 
 from blindtest.ledger import layout
-from blindtest.ledger.datasets import StoredDataset, version_number
-from blindtest.records.truth import Resolutions, Truth
+from blindtest.ledger.datasets import StoredDataset
+from blindtest.records.truth import Resolutions, Truth, version_number
 
 
 def next_version(dataset: StoredDataset) -> str:

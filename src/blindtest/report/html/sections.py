@@ -13,6 +13,7 @@ from blindtest.records.leaderboard import Group, Row, Standings
 from blindtest.records.parity import Misses
 from blindtest.records.tasks import TASKS
 from blindtest.records.thresholds import CurrentThresholds
+from blindtest.records.truth import version_number
 from blindtest.report.html import charts, trust, verdicts
 from blindtest.report.html.contents import Audience, Breakdown, Contents
 from blindtest.scoring.controls import CONSTANT
@@ -70,7 +71,7 @@ class Section:
 
         def age(group: Group) -> tuple[int, str, int, bool]:
             started = min(self.contents.scored[row.run].recorded for row in group.rows if row.run)
-            return int(group.truth[1:]), started, group.n, group.newest
+            return version_number(group.truth), started, group.n, group.newest
 
         others = (
             one for one in self.contents.groups if one.dataset == self.group.dataset and one.rows[0].rank

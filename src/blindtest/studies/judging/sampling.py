@@ -17,6 +17,7 @@ from blindtest.records.answers import Predictions
 from blindtest.records.base import opaque_id
 from blindtest.records.checks import Sample, Subject
 from blindtest.records.runs import Run
+from blindtest.records.truth import version_number
 from blindtest.scoring.corrected import PeopleLabels
 from blindtest.scoring.scorecard import Scored
 from blindtest.stats.shuffle import draw, shuffled
@@ -66,7 +67,7 @@ def runs_to_review(loader: EvidenceLoader, panel: str | None = None, run: str | 
             f"`blindtest run STRATEGY --panel {panel or 'PANEL'}` records some."
         )
 
-    truths = {id: (name.panel, int(name.truth[1:])) for id in ids if (name := RunName.parse(id))}
+    truths = {id: (name.panel, version_number(name.truth)) for id in ids if (name := RunName.parse(id))}
     newest = dict(sorted(truths.values()))
 
     def age(id: str) -> tuple[bool, bool, str, int]:

@@ -18,13 +18,14 @@ from blindtest.backtest.reuse import ungraded
 from blindtest.backtest.run import regrade, run
 from blindtest.backtest.score import cached_scores
 from blindtest.errors import Incomplete, InputError, some
-from blindtest.ledger.datasets import StoredDataset, version_number
+from blindtest.ledger.datasets import StoredDataset
 from blindtest.ledger.layout import strategy_of
 from blindtest.ledger.runs import run_ids, standing_attempts
 from blindtest.ledger.store import Store
 from blindtest.records import leaderboard
 from blindtest.records.answers import Usage, total
 from blindtest.records.base import Result
+from blindtest.records.truth import version_number
 from blindtest.scoring.forward import score_where_truth
 from blindtest.scoring.scorecard import Scored
 from blindtest.studies.truth.distil import Distillation, distil
