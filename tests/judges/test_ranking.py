@@ -12,7 +12,7 @@ from blindtest.judges.ranking import RankingJudge, rank_of
 from blindtest.records.answers import Hit
 from blindtest.records.runs import Item
 from blindtest.records.truth import Target
-from blindtest.stats.ranking import measures
+from blindtest.stats.retrieval_measures import measures
 
 from support.engines import build, drive
 

@@ -2,12 +2,10 @@
 
 from typing import Any
 
-import msgspec
-
 from blindtest.distillers.protocol import Finding, ThreadItem, verified
 from blindtest.records.answers import Usage
 from blindtest.records.base import Task
-from blindtest.runtime.code import CodeEngine
+from blindtest.runtime.code import CodeEngine, read_as
 from blindtest.runtime.command import ProgramSettings, command_target
 from blindtest.runtime.job import Target
 from blindtest.runtime.work import Work
@@ -55,9 +53,4 @@ class CommandDistiller(CodeEngine[CommandDistillerSettings, ThreadItem, Finding]
         return item
 
     def read(self, reply: Any) -> tuple[Finding, Usage]:
-        if isinstance(reply, dict):
-            reply.pop("id", None)  # A reply may repeat its item's id.
-        try:
-            return msgspec.convert(reply, Finding), Usage()
-        except msgspec.ValidationError as error:
-            raise ValueError(f'{error}. A reply looks like {{"finding": "…", "quotes": ["…"]}}') from None
+        return read_as(reply, Finding, 'A reply looks like {"finding": "…", "quotes": ["…"]}'), Usage()

@@ -2,12 +2,10 @@
 
 from typing import Any
 
-import msgspec
-
 from blindtest.records.answers import Usage
 from blindtest.records.base import Task
 from blindtest.records.runs import Item, Ruling
-from blindtest.runtime.code import C, CodeEngine
+from blindtest.runtime.code import C, CodeEngine, read_as
 from blindtest.runtime.command import ProgramSettings, command_target
 from blindtest.runtime.job import Target
 
@@ -43,12 +41,7 @@ class CodeJudge(CodeEngine[C, Item, Ruling]):
         return item
 
     def read(self, reply: Any) -> tuple[Ruling, Usage]:
-        if isinstance(reply, dict):
-            reply.pop("id", None)  # A reply may repeat its item's id.
-        try:
-            ruling = msgspec.convert(reply, Ruling)
-        except msgspec.ValidationError as error:
-            raise ValueError(f'{error}. A ruling looks like {{"grade": "correct", "reason": "…"}}') from None
+        ruling = read_as(reply, Ruling, 'A ruling looks like {"grade": "correct", "reason": "…"}')
         if ruling.grade == "unverifiable" and ruling.weight is not None:
             raise ValueError('an unverifiable ruling has no "weight"')
         if ruling.grade != "unverifiable" and ruling.undecided:

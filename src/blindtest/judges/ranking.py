@@ -15,7 +15,7 @@ from blindtest.records.truth import Target
 from blindtest.runtime.engine import Engine, Settings
 from blindtest.runtime.work import Work, run_inline
 from blindtest.search.paths import has_id, path_key
-from blindtest.stats.ranking import measures
+from blindtest.stats.retrieval_measures import measures
 
 
 def grade(item: Item, settings: "RankingSettings") -> Ruling:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
-from msgspec import UNSET, Meta, UnsetType
+from msgspec import UNSET, Meta, UnsetType, ValidationError, convert
 from msgspec.structs import force_setattr
 
 from blindtest.errors import InputError
@@ -163,6 +163,16 @@ class CodeEngine(Engine[C, In, Out]):
     @abstractmethod
     def read(self, reply: Any) -> tuple[Out, Usage]:
         """The result, and the cost that it reports. Raises `ValueError` if the reply is malformed."""
+
+
+def read_as(reply: Any, kind: type[Out], example: str) -> Out:
+    """A reply as a record, though it may repeat its item's id. Raises `ValueError`, ending in `example`."""
+    if isinstance(reply, dict):
+        reply.pop("id", None)
+    try:
+        return convert(reply, kind)
+    except ValidationError as error:
+        raise ValueError(f"{error}. {example}") from None
 
 
 @contextmanager
