@@ -148,6 +148,8 @@ def test_a_database_drifts_when_another_version_is_declared(project):
     assert project.json("parity", "check", *on_panel)["drifted"] == []
     assert project.json("parity", "check", *on_panel, *moved)["drifted"] == ["db"]
     project.run("run", *on_panel)
+    estimates = [project.json("run", *on_panel, *flags, "--dry-run")["estimates"] for flags in ((), moved)]
+    assert [engine["calls"] for engine, _ in estimates] == [0, 1]
     assert "has drifted" in project.run("run", *on_panel, *moved).stderr
     assert sorted(group["corpora"]["db"] for group in project.json("board")["groups"]) == [
         "declared:v1",

@@ -44,7 +44,7 @@ def estimate(
     repeats: int | None = None,
 ) -> list[Estimate]:
     """The calls and tokens that `run` would need at most, found without making a call."""
-    options = DryRun(sandbox=options.sandbox, allow=options.allow)
+    options = DryRun.of(options)
     panel, estimates, attempts = group.panel, [], []
     strategies = {id: load_manifest(store, "strategy", id, panel.dataset.task) for id in ids}
     warn_of_shared_model(store, list(strategies.values()), group.judge)

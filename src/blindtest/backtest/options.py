@@ -30,3 +30,8 @@ class Options:
 
 class DryRun(Options):
     """For estimates. No call is made, so no key is needed."""
+
+    @classmethod
+    def of(cls, options: Options) -> "DryRun":
+        """With all that bears on what would be asked, and nothing of how."""
+        return cls(sandbox=options.sandbox, allow=options.allow, corpus_versions=options.corpus_versions)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
 from pathlib import Path
 
 from blindtest.backtest.calls import RESUME, Budget, call_all
@@ -184,7 +183,7 @@ def _ask(
 def _estimate(
     store: Store, dataset: StoredDataset, distiller: LoadedManifest, items: list[ThreadItem], options: Options
 ) -> Estimate:
-    with open_engine(store, distiller, dataset.task, DryRun(**asdict(options))) as engine:
+    with open_engine(store, distiller, dataset.task, DryRun.of(options)) as engine:
         return as_estimate(distiller.folder.path, len(items), engine.estimate(items))
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
-from dataclasses import asdict
 
 from blindtest.backtest.board import standings
 from blindtest.backtest.calls import Budget
@@ -198,7 +197,7 @@ def _estimates(
             asked.update(one.name for one in strategies if step.panel == group.panel.dataset.current_panel)
         if step.to_grade and not group.judge.external:
             items = _pool(store, step, group).queue.items()
-            with open_judge(store, group, DryRun(**asdict(options))) as opened:
+            with open_judge(store, group, DryRun.of(options)) as opened:
                 found.append(as_estimate(group.judge.folder.path, len(items), opened.engine.estimate(items)))
     names = dict.fromkeys(one.name for one in found)
     return tuple(_added([one for one in found if one.name == name]) for name in names)
