@@ -1,8 +1,10 @@
 """Cases with the same or nearly the same input, which count twice and can cross the split."""
 
 import string
+from array import array
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import cache
 from itertools import pairwise
 
 from blindtest.records.base import Result
@@ -58,13 +60,20 @@ def _clusters(texts: Sequence[str]) -> list[list[str]]:
     index = RMinHashLSH(NEAR, _BANDS * _ROWS, _BANDS)
     clusters: list[list[str]] = []
     sketches: list[RMinHash] = []
+
+    @cache
+    def first_of(cluster: int) -> Sequence[int]:
+        """Its shingles are compared again and again. As hashes, they take about as much room as the text."""
+        return array("q", set(map(hash, _shingles(clusters[cluster][0]))))
+
     for text in texts:
         shingles = _shingles(text)
         sketch = RMinHash(_BANDS * _ROWS, 0)
         sketch.update(shingles)
         candidates = sorted(index.query(sketch))[-_MOST_CANDIDATES:]
-        likely = (at for at in candidates if sketch.jaccard(sketches[at]) >= NEAR - 0.1)
-        near = next((at for at in likely if _jaccard(shingles, _shingles(clusters[at][0])) >= NEAR), None)
+        likely = [at for at in candidates if sketch.jaccard(sketches[at]) >= NEAR - 0.1]
+        hashes = set(map(hash, shingles)) if likely else set()
+        near = next((at for at in likely if _jaccard(hashes, first_of(at)) >= NEAR), None)
         if near is None:
             index.insert(len(clusters), sketch)
             clusters.append([text])
@@ -82,5 +91,7 @@ def _shingles(text: str) -> list[str]:
     return list(map(" ".join, pairwise(found))) or found or [text]
 
 
-def _jaccard(first: Sequence[str], second: Sequence[str]) -> float:
-    return len({*first} & {*second}) / len({*first, *second})
+def _jaccard(first: set[int], second: Sequence[int]) -> float:
+    """Neither holds a value twice."""
+    shared = len(first.intersection(second))
+    return shared / (len(first) + len(second) - shared)
