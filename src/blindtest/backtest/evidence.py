@@ -14,6 +14,7 @@ from blindtest.records.answers import Attempt, Prediction, Predictions
 from blindtest.records.manifests import JudgeManifest, StrategyManifest
 from blindtest.records.runs import Graded, Grades, Run
 from blindtest.scoring.evidence import Evidence
+from blindtest.text.plurals import count
 
 
 class EvidenceLoader:
@@ -92,7 +93,7 @@ def _require_one_each(
     path: str, by_repeat: Sequence[Sequence[Prediction | Graded]], panel: StoredPanel, repeats: int
 ) -> None:
     if len(by_repeat) != repeats:
-        raise Damaged(path, f"holds {len(by_repeat)} repeat(s), where there should be {repeats}.")
+        raise Damaged(path, f"holds {count(len(by_repeat), 'repeat')}, where there should be {repeats}.")
     if any(tuple([entry.case for entry in entries]) != panel.record.cases for entries in by_repeat):
         raise Damaged(
             path, f'does not hold exactly one entry for each case of panel "{panel.id}", in its order.'

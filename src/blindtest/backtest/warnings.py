@@ -11,6 +11,7 @@ from blindtest.records.events import Justification
 from blindtest.records.tasks import TASKS
 from blindtest.records.truth import Truth
 from blindtest.text.labels import same_label
+from blindtest.text.plurals import count
 
 SUSPICIOUS_SHARE = 0.95
 """Of free-text answers. A good classifier gets that many labels right, so there it takes every one."""
@@ -26,10 +27,10 @@ def warn_of_leaks(store: Store, panel: StoredPanel) -> None:
     dataset = panel.dataset
     truths = dataset.newest_truths
     words, harmless = store.config.outcome_words, justified_leaks(store, dataset.id)
-    if count := unjustified(dataset.record, panel.cases, truths, outcome_words=words, justified=harmless):
+    if n := unjustified(dataset.record, panel.cases, truths, outcome_words=words, justified=harmless):
         store.note(
-            f'{count:,} possible leak(s) of the outcome stand unjustified on panel "{panel.id}". '
-            f"See `blindtest audit {dataset.id}`."
+            f"{count(n, 'possible leak of the outcome stands', 'possible leaks of the outcome stand')} "
+            f'unjustified on panel "{panel.id}". See `blindtest audit {dataset.id}`.'
         )
 
 

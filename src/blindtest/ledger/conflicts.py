@@ -5,6 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 from blindtest.ledger import git, layout, lfs
+from blindtest.text.plurals import count
 
 CONFLICT = "has a merge conflict."
 
@@ -39,7 +40,7 @@ def how_to_settle(root: Path) -> str | None:
         return None  # The advice has been followed.
     restore = git.command_line(root, "restore", f"--source={kept}", "--staged", "--worktree", "--", *paths)
     by_people = Counter(unit.split("/")[1] for unit in sorted(units) if unit.startswith(_BY_PEOPLE))
-    decisions = ", ".join(f"{n:,} {kind}(s)" for kind, n in by_people.items())
+    decisions = ", ".join(count(n, kind) for kind, n in by_people.items())
     return (
         f"Both branches recorded {_unit(clashes[0])}, and recorded files cannot be merged. Keep the shared "
         f"branch's, and drop the other's with all that rests on it:\n    {restore}\n"

@@ -8,13 +8,13 @@ from blindtest.ledger.runs import find_run
 from blindtest.ledger.store import Store
 from blindtest.records.base import opaque_id
 from blindtest.review.session import CardView, Choice, Refused, ReviewSession, messages
-from blindtest.scoring.wording import count
 from blindtest.stats.shuffle import shuffled
 from blindtest.studies.holdout.looks import disclose_in_review
 from blindtest.studies.judging.labelling import Grader
 from blindtest.studies.truth.checking import DECISIONS, FindingChecker, distilled_findings, record_revisions
 from blindtest.text import printable
 from blindtest.text.markup import to_html
+from blindtest.text.plurals import count
 
 
 class FindingsSession(ReviewSession):

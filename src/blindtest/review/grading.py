@@ -10,7 +10,6 @@ from blindtest.records.runs import GRADES
 from blindtest.review.cards import Card, read_cards
 from blindtest.review.session import CardView, Choice, Passage, Refused, ReviewSession, messages
 from blindtest.scoring.scorecard import Scored
-from blindtest.scoring.wording import count
 from blindtest.studies.holdout.looks import disclose_in_review
 from blindtest.studies.judging.labelling import Grader, Labeller
 from blindtest.studies.judging.overriding import LabelOverrides
@@ -24,6 +23,7 @@ from blindtest.studies.judging.sampling import (
 )
 from blindtest.studies.truth.thread_messages import as_messages
 from blindtest.text.markup import to_html
+from blindtest.text.plurals import count
 
 
 class GradingSession(ReviewSession):

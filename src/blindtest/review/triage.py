@@ -9,13 +9,13 @@ from blindtest.ledger.store import Store
 from blindtest.records.base import opaque_id
 from blindtest.records.tasks import TASKS
 from blindtest.review.session import CardView, Choice, Passage, Refused, ReviewSession
-from blindtest.scoring.wording import count
 from blindtest.studies.judging.labelling import Grader
 from blindtest.studies.judging.sampling import runs_to_review
 from blindtest.studies.verdicts import triage
 from blindtest.studies.verdicts.verdict_run import load_verdicts
 from blindtest.text import printable
 from blindtest.text.markup import to_html
+from blindtest.text.plurals import count
 
 
 class TriageSession(ReviewSession):

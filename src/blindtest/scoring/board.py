@@ -18,7 +18,8 @@ from blindtest.scoring.notes import control_warnings, exposure_warnings, order_w
 from blindtest.scoring.rows import control_row, in_rank_order, ranked_rows, run_row
 from blindtest.scoring.scorecard import Scored, truth_caveat
 from blindtest.scoring.standings import GroupStandings, name_runs
-from blindtest.scoring.wording import count, few_families
+from blindtest.scoring.wording import few_families
+from blindtest.text.plurals import count
 from blindtest.version import release_stamp
 
 _VERSION_SHOWN = len("sha256:") + 12

@@ -6,7 +6,8 @@ from blindtest.scoring.corrected import Agreement
 from blindtest.scoring.history import History, flip_words, flips
 from blindtest.scoring.rulings import in_order
 from blindtest.scoring.scorecard import Scored
-from blindtest.scoring.wording import count, listed, percent
+from blindtest.scoring.wording import listed, percent
+from blindtest.text.plurals import count
 
 _FEWEST_SHARED = 10
 """Answers with two labels. A judge may well beat people's agreement on fewer, by chance."""

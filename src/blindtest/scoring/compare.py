@@ -22,13 +22,14 @@ from blindtest.scoring.one_label import about_label
 from blindtest.scoring.repeats import case_means, usual_grade
 from blindtest.scoring.rulings import final_rulings
 from blindtest.scoring.scorecard import Scored, score
-from blindtest.scoring.wording import count, few_families
+from blindtest.scoring.wording import few_families
 from blindtest.stats.families import too_few
 from blindtest.stats.paired import Series, cases_to_settle, difference, name_of_test, p_value
 from blindtest.stats.ranks import holm
 from blindtest.stats.rounding import rounded, significant
 from blindtest.text.label_sets import labels_in
 from blindtest.text.labels import verdict_key
+from blindtest.text.plurals import count
 
 FEWEST_DISCORDANT = 10
 

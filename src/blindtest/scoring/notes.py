@@ -9,7 +9,8 @@ from blindtest.scoring.controls import PARROT
 from blindtest.scoring.efficiency import partly_measured
 from blindtest.scoring.history import History, flip_words
 from blindtest.scoring.scorecard import Scored
-from blindtest.scoring.wording import count, listed, percent
+from blindtest.scoring.wording import listed, percent
+from blindtest.text.plurals import count
 
 BEST_TRADE_OFF = "best trade-off"
 AUTHOR_MAY_HAVE_READ = "A strategy's author may still have read the truth."

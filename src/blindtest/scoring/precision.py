@@ -6,11 +6,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from blindtest.records.decisions import Cut
-from blindtest.scoring.wording import count
 from blindtest.stats.draws import chance_of_as_many
 from blindtest.stats.intervals import cases_to_clear, wilson
 from blindtest.stats.rounding import rounded, significant
 from blindtest.text.labels import verdict_key
+from blindtest.text.plurals import count
 
 
 class Verdict(NamedTuple):

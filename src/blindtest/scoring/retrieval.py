@@ -7,8 +7,8 @@ from blindtest.records.answers import Answer, Hit, Prediction
 from blindtest.records.manifests import JudgeManifest
 from blindtest.records.tasks import TASKS
 from blindtest.scoring.evidence import Evidence
-from blindtest.scoring.wording import count
 from blindtest.search.paths import has_id, path_key
+from blindtest.text.plurals import count
 
 _SELF_MATCHES = 0.1
 """The share of queries that must find themselves first. Fewer may be chance, where both are numbered."""

@@ -21,9 +21,10 @@ from blindtest.scoring.judge_limits import foreign_truths, long_truths
 from blindtest.scoring.repeats import case_means, mean_efficiency, mean_figures, spread
 from blindtest.scoring.retrieval import main_metric, set_up_warnings
 from blindtest.scoring.rulings import Overrides, find_overrides, in_order, overrule, weight
-from blindtest.scoring.wording import could_read, count, few_families, quality_counts, span
+from blindtest.scoring.wording import could_read, few_families, quality_counts, span
 from blindtest.stats.families import number_families, too_few
 from blindtest.stats.intervals import rate_interval
+from blindtest.text.plurals import count
 from blindtest.version import release_stamp
 
 

@@ -15,11 +15,12 @@ from blindtest.scoring.doubts import blocked, doubts, provisional, qualified
 from blindtest.scoring.doubts.lead import Lead, NoLead
 from blindtest.scoring.history import History
 from blindtest.scoring.scorecard import Scored
-from blindtest.scoring.wording import count, listed
+from blindtest.scoring.wording import listed
 from blindtest.stats.families import too_few
 from blindtest.stats.intervals import rate_interval
 from blindtest.stats.ranks import rank_ranges, victories
 from blindtest.stats.rounding import rounded
+from blindtest.text.plurals import count
 
 Names = dict[str, str]
 """What each run of a group is called."""

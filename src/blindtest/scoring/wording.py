@@ -6,6 +6,7 @@ from typing import Any
 
 from blindtest.records.answers import LaterCommits
 from blindtest.stats.rounding import Interval
+from blindtest.text.plurals import count
 
 NOTHING = "–"
 """Stands for a figure that does not exist or was not measured."""
@@ -52,10 +53,6 @@ def ranks(rank_range: tuple[int, int] | None) -> str:
         return NOTHING
     best, worst = rank_range
     return str(best) if best == worst else f"{best}–{worst}"
-
-
-def count(n: int, noun: str, plural: str = "") -> str:
-    return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
 
 
 def quality_counts(qualities: Mapping[Any, int]) -> str:

@@ -4,6 +4,7 @@ import re
 
 from blindtest.errors import InputError
 from blindtest.text.decoding import Decoded, decode, with_lf
+from blindtest.text.plurals import count
 
 _NOT_TEXT = {
     b"\x1f\x8b": "compressed with gzip. Unpack it first",
@@ -32,7 +33,7 @@ def checked_text(name: str, data: bytes, encoding: str | None) -> tuple[str, lis
             f"{name}: not UTF-8, so read as {decoded.encoding}. If letters look wrong, use --encoding."
         )
     if nuls := decoded.text.count("\0"):
-        notes.append(f"{name}: left out {nuls:,} NUL character(s).")
+        notes.append(f"{name}: left out {count(nuls, 'NUL character')}.")
     # DOS programs end a file with Ctrl-Z.
     text = tidy(decoded.text.removesuffix("\x1a"))
     if not text or text.isspace():

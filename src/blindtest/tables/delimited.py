@@ -12,6 +12,7 @@ from typing import Any
 from blindtest.errors import InputError
 from blindtest.tables import grids, limits
 from blindtest.tables.table import Table
+from blindtest.text.plurals import count
 
 _DELIMITERS = {",": "comma", "\t": "tab", ";": "semicolon", "|": "bar"}
 _EXCEL_HINT = re.compile(r'"?sep=([^\w"\n ])"?[,;\t]*\n', re.IGNORECASE)
@@ -65,9 +66,9 @@ def _choose_delimiter(name: str, sample: str, expect: Sequence[str]) -> str:
         start = grids.header_among(rows, expect) if rows else 0
         header = rows[start] if rows else []
         widths = Counter(len(cells) for cells in rows[start:] if len(cells) > 1 and len(header) > 1)
-        width, count = widths.most_common(1)[0] if widths else (0, 0)
+        width, times = widths.most_common(1)[0] if widths else (0, 0)
         # One row that happens to hold the mark, far down a single column, makes no table.
-        evenness = count / max(len(rows), 1) if count > 1 or start in (0, len(rows) - 1) else 0
+        evenness = times / max(len(rows), 1) if times > 1 or start in (0, len(rows) - 1) else 0
         return grids.matches(header, expect), evenness, width if evenness else 0, usual
 
     return max(_DELIMITERS, key=fit)
@@ -113,7 +114,7 @@ def _ragged(place: str, cells: int, columns: int, delimiter: str) -> InputError:
         else f"A cell holds a {mark} and is not in double quotes, or the header lacks a name"
     )
     return InputError(
-        f"{place}: the row has {cells} cell(s), but the header has {columns}. {cause}. "
+        f"{place}: the row has {count(cells, 'cell')}, but the header has {columns}. {cause}. "
         "Mend the row, or export the file again."
     )
 

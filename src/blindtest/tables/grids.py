@@ -7,6 +7,7 @@ from itertools import islice
 
 from blindtest.errors import InputError
 from blindtest.tables.table import Row, Table, loosely
+from blindtest.text.plurals import count
 
 Grid = Sequence[list[str]]
 
@@ -95,7 +96,7 @@ def to_table(name: str, grid: Grid, body: range) -> Table:
         notes.append(f"{counted_in} {body.stop + 1}: left out as a total or a closing remark.")
     kept = [at for at in body[1:] if is_filled(grid[at])]
     if _filled(header) > 1 and (again := {at for at in kept if _repeats(grid[at], header)}):
-        notes.append(f"{counted_in} {min(again) + 1}: left out {len(again):,} row(s) that repeat the header.")
+        notes.append(f"{counted_in} {min(again) + 1}: left out {count(len(again), 'repeat')} of the header.")
         kept = [at for at in kept if at not in again]
     width = extent(header)
     if width < len(header):

@@ -14,6 +14,7 @@ from blindtest.records.events import Erasure, Event, Override, Retraction
 from blindtest.records.forward import Arrival
 from blindtest.records.runs import Grades, Run
 from blindtest.records.truth import Resolutions
+from blindtest.text.plurals import count
 from blindtest.validation.problems import Remark, ValidationLog
 
 
@@ -106,7 +107,8 @@ def _describe(event: Event) -> str:
         case Retraction():
             what = f"A retraction of {event.run}"
         case Arrival():
-            what = f"A claim that {len(event.cases):,} outcome(s) were unknown to {some(event.strategies)}"
+            outcomes = count(len(event.cases), "outcome was", "outcomes were")
+            what = f"A claim that {outcomes} unknown to {some(event.strategies)}"
         case Erasure():
             what = f'An erasure of "{event.case}"'
         case _:

@@ -160,8 +160,8 @@ def test_masking_says_when_it_makes_inputs_equal_or_takes_a_whole_truth(tmp_path
         ("c", "Same as #123", "DNS"),
     ]
     batch = read(write_csv(tmp_path / "a.csv", ("id", "input", "truth"), *rows))
-    assert noted(batch, "made 1 input(s) equal", "row 3")
-    assert noted(batch, "the whole of 1 truth(s)", "row 3")
+    assert noted(batch, "made 1 input equal", "row 3")
+    assert noted(batch, "the whole of 1 truth", "row 3")
 
 
 def test_ids_that_were_saved_as_decimals_are_kept_and_named(tmp_path):

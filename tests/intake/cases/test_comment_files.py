@@ -31,7 +31,7 @@ def test_salesforces_comments_and_mails_are_one_thread_in_the_order_of_time(tmp_
     batch = read(SALESFORCE, comments=(str(mails), str(notes)))
     first = batch.truths[0]
     assert (first.thread, first.quality, first.closed) == (THREAD, "strong", "2026-03-02")
-    assert noted(batch, "Left out 1 comment(s)", "notes.csv, row 3")
+    assert noted(batch, "Left out 1 comment of", "notes.csv, row 3")
 
     project = Project.start(tmp_path)
     imported = project.json("import", SALESFORCE, "--dataset", "d", "--comments", notes)

@@ -68,14 +68,14 @@ def test_a_released_ledger_takes_its_export_again_under_any_rules(tmp_path, monk
     project = Project(shutil.copytree(FIXTURES / "format-1-tracker", tmp_path / "ledger"))
     project.git("init")
     appended = project.run("import", EXPORT, "--dataset", "ops", "--tag", "Component/s", "--append")
-    assert "Skipped 23 row(s)" in appended.output  # The 24th was erased, and stays so.
+    assert "Skipped 23 rows" in appended.output  # The 24th was erased, and stays so.
     assert not (project.root / "datasets/ops/002").exists()
 
     assert "lack their threads" in appended.output
 
     revised = project.run("truth", EXPORT, "--dataset", "ops", "--id", "")
     assert "blindtest distil ops --by ID" in revised.output
-    assert "Left out 1 row(s) that match no case" in revised.output
+    assert "Left out 1 row that matches no case" in revised.output
     again = project.run("import", EXPORT, "--dataset", "ops", "--tag", "Component/s", "--append")
     assert "lack their thread" not in again.output
     project.run("validate")

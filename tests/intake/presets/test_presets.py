@@ -134,7 +134,7 @@ def test_github_ids_name_the_repository_only_where_there_are_several(tmp_path):
     issues.append(issue(2, url="https://github.com/o/a/pull/2"))
     batch = read(write_json(tmp_path / "a.json", issues), task="verdict")
     assert [case.id for case in batch.cases] == ["o/a#1", "o/b#1"]
-    assert noted(batch, "1 row(s) that are pull requests")
+    assert noted(batch, "Left out 1 pull request.")
     assert read(write_json(tmp_path / "a.json", issues[:1]), task="verdict").cases[0].id == "1"
 
 

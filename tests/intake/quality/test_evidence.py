@@ -82,7 +82,7 @@ def test_a_thread_in_another_language_stays_strong_and_the_import_says_why(tmp_p
     threads = [["Das Zertifikat war abgelaufen, wir haben es erneuert."], ["证书过期了，已经更新。"]]
     batch = read(export(tmp_path / "a.json", *threads))
     assert strong(batch) == ["0", "1"]
-    assert noted(batch, "2 thread(s) do not seem to be in English")
+    assert noted(batch, "2 threads do not seem to be in English")
 
 
 @pytest.mark.parametrize(

@@ -198,4 +198,4 @@ def test_verdicts_of_one_meeting_or_with_the_exports_stamp_are_no_sweep(tmp_path
     rows = [(f"t{n}", label, f"2024-03-01 {closed.format(n=n // 2)}") for n, label in enumerate(labels)]
     batch = read(write_csv(tmp_path / "a.csv", ("input", "truth", "closed_at"), *rows))
     assert sum(truth.quality == "weak" for truth in batch.truths) == weak
-    assert noted(batch, "8 truth(s) are weak only because") == bool(weak)
+    assert noted(batch, "8 truths are weak only because") == bool(weak)

@@ -30,7 +30,7 @@ def test_a_list_in_truth_is_several_answers_and_ungraded_rows_are_counted(read):
         LabelledAnswer("Who?", ("Ann", "Bo"), "Bo", "correct"),
         LabelledAnswer("Why?", ("Disk",), "Lock", "wrong"),
     )
-    assert labels.notes == ("labels.csv: left out 1 row(s) with no grade.",)
+    assert labels.notes == ("labels.csv: left out 1 row with no grade.",)
 
 
 @pytest.mark.parametrize(

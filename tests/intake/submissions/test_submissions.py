@@ -59,13 +59,13 @@ def test_the_answer_may_be_another_column_a_list_or_a_whole_reply(submit):
         answer_column="out",
     )
     assert outcomes(submission) == [Answer("first"), Answer("false", 1)]
-    assert submission.notes == ("a.txt: 1 answer(s) are lists, of which the first item counts.",)
+    assert submission.notes == ("a.txt: took the first item of 1 answer given as a list.",)
 
 
 def test_an_empty_cell_is_an_empty_answer_and_is_counted(submit):
     submission = submit("id,answer\n007,\nb, \n")
     assert outcomes(submission) == [Answer(""), Answer("")]
-    assert "2 answer(s) are empty" in submission.notes[0]
+    assert "2 answers will be graded wrong for being empty" in submission.notes[0]
 
 
 def test_every_fault_is_named_in_one_error(submit):

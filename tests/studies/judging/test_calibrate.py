@@ -102,7 +102,7 @@ def test_an_answer_counts_once_by_its_commonest_label_and_a_models_labels_do_not
     done = routing.run("calibrate", "label-v1", "--json")
     found = json.loads(done.stdout)
     assert (found["n"], found["agreement"], found["labelled_on"]) == (30, 1, "tickets")
-    assert "1 label(s) that a model gave" in done.stderr
+    assert "1 label that a model gave" in done.stderr
 
 
 def test_only_agreement_with_people_on_this_dataset_ends_a_provisional_result(project):

@@ -198,7 +198,7 @@ def test_when_both_branches_took_in_the_same_export_the_advice_passes_the_gate(l
     ledger.git("checkout", "mine")
     ledger.git("merge", "main", check=False)
     [advice] = [item["text"] for item in ledger.json("status")["todo"]]
-    assert "people's decisions: 1 override(s)" in advice
+    assert "people's decisions: 1 override" in advice
     subprocess.run(advice.splitlines()[1], shell=True, cwd=ledger.root, check=True)
     ledger.run("board")
     ledger.commit()

@@ -85,7 +85,7 @@ def test_open_cases_do_not_move_a_score(ledger):
 def test_an_export_does_not_take_back_a_correction_but_may_change_its_own_mind(ledger):
     ledger.run("truth", ledger.table("fix.csv", [{"id": "T1", "team": "legal"}]), "--dataset", "tickets")
     said = ledger.run(*update(ledger, with_team(ROWS[:12], "T2", "legal"))).stderr
-    assert 'Kept the correction of 1 case(s) ("T1")' in said
+    assert 'Kept the correction of 1 case ("T1")' in said
     assert [truths(ledger)[case].answers for case in ("T1", "T2")] == [("legal",), ("legal",)]
     edited = [ROWS[0] | {"text": "Reworded"}, *ROWS[1:12]]
     assert 'Kept the recorded input of "T1"' in ledger.run(*update(ledger, edited)).stderr
@@ -153,7 +153,7 @@ def test_withholding_ends_with_truth_although_some_holdout_cases_were_open(proje
 def test_details_that_an_update_does_not_bring_are_named(ledger):
     said = ledger.run(*update(ledger, [row | {"area": ""} for row in ROWS], "--closed", "day", "--dry-run"))
     assert "have their tags, and none of the new ones" in said.stderr
-    assert "12 recorded case(s) keep their outcome, and so get no closing date" in said.stderr
+    assert "of 12 recorded cases is kept, and so gets no closing date" in said.stderr
 
 
 def test_other_capitals_in_a_header_and_decomposed_accents_are_no_news(project):

@@ -14,6 +14,7 @@ from blindtest.records.base import Pins
 from blindtest.records.cases import Panel
 from blindtest.records.forward import Arrival
 from blindtest.records.truth import Truth
+from blindtest.text.plurals import count
 
 
 def record_arrival(store: Store, dataset: str, version: str, truths: Iterable[Truth]) -> None:
@@ -32,7 +33,10 @@ def record_arrival(store: Store, dataset: str, version: str, truths: Iterable[Tr
     attempts = tuple(_made_elsewhere(store, dataset, cases.keys()))
     pins = arrival_pins(stored, version, cases.keys(), strategies, attempts)
     store.add_event(Arrival(dataset, version, cases, tuple(strategies), pins, attempts))
-    store.note(f"{len(cases):,} case(s) are forward for the strategies frozen by now: {some(strategies)}.")
+    store.note(
+        f"{count(len(cases), 'case is', 'cases are')} forward for the strategies frozen by now: "
+        f"{some(strategies)}."
+    )
 
 
 def arrival_pins(

@@ -38,6 +38,7 @@ from blindtest.records.base import Record, Result, Task, check_id
 from blindtest.records.cases import Case, Cases, Corpus, Dataset, Panel, Split
 from blindtest.records.truth import Resolutions, Truth, version_number
 from blindtest.runtime.temporary_folders import is_private
+from blindtest.text.plurals import count
 
 PREVIEWED = 3
 _SPLITS: tuple[Split, ...] = ("dev", "holdout")
@@ -222,11 +223,12 @@ def _append_to(store: Store, id: str, append: bool, dry_run: bool) -> StoredData
 
 
 def _distil_advice(id: str, truths: Iterable[Truth]) -> Iterator[str]:
-    if count := sum(
+    if joined := sum(
         bool(truth.thread) and not truth.distilled and truth.basis != WRITTEN for truth in truths
     ):
         yield (
-            f"{count:,} truth(s) are a thread's comments, joined. To turn each into a short finding, run "
+            f"{count(joined, 'truth is', 'truths are')} a thread's comments, joined. "
+            "To turn each into a short finding, run "
             f"`blindtest new distiller ID --engine llm`, then `blindtest distil {id} --by ID`."
         )
 

@@ -26,6 +26,7 @@ from blindtest.ledger.store import Store
 from blindtest.records.base import Task
 from blindtest.records.cases import Case, Dataset
 from blindtest.records.truth import Truth
+from blindtest.text.plurals import count
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -190,7 +191,7 @@ def _masker(store: Store, export: Export, stored: StoredDataset | None) -> Maske
     enabled = store.config.mask if export.mask is None else export.mask
     kept = read_local(store).mask_patterns.get(stored.id, ()) if stored and enabled else ()
     if kept:
-        store.note(f"Using this dataset's {len(kept)} mask pattern(s) from {layout.LOCAL_CONFIG}.")
+        store.note(f"Using this dataset's {count(len(kept), 'mask pattern')} from {layout.LOCAL_CONFIG}.")
     return Masker(dict.fromkeys((*store.config.mask_patterns, *kept, *export.mask_patterns)), enabled)
 
 

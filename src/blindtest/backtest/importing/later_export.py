@@ -27,6 +27,7 @@ from blindtest.intake.quality.assess import WITHHELD
 from blindtest.ledger.datasets import StoredDataset, dataset_ids
 from blindtest.ledger.store import Store
 from blindtest.records.truth import Truth
+from blindtest.text.plurals import count
 
 _THREAD = "the thread in"
 
@@ -106,7 +107,7 @@ def _name_undated(stored: StoredDataset, unchanged: Sequence[Entry], column: str
     truths = (newest[row.id] for row in unchanged if row.closing_day)
     if n := sum(truth.has_outcome and not truth.closed for truth in truths):
         stored.store.note(
-            f"{n:,} recorded case(s) keep their outcome, and so get no closing date. To add it: "
+            f"The outcome of {count(n, 'recorded case')} is kept, and so gets no closing date. To add it: "
             f"`blindtest truth FILE --dataset {stored.id} --closed {shlex.quote(column)}`."
         )
 

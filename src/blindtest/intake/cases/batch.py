@@ -31,6 +31,7 @@ from blindtest.ledger.watcher import Watcher
 from blindtest.records.base import Task
 from blindtest.records.cases import Case, Dataset, Details
 from blindtest.records.truth import Truth
+from blindtest.text.plurals import count
 
 __all__ = ["Batch", "Revision", "read_cases", "read_truths", "to_cases", "unrecorded"]
 
@@ -160,7 +161,7 @@ def _with_input(entries: Sequence[Entry], notes: list[str]) -> list[Entry]:
             "Choose another column with --input, or remove those rows."
         )
     if empty:
-        notes.append(f"Left out {len(empty):,} row(s) with an empty input: {places(empty)}.")
+        notes.append(f"Left out {count(len(empty), 'row')} with an empty input: {places(empty)}.")
     return [entry for entry in entries if entry.input]
 
 
@@ -189,9 +190,11 @@ def _mask(
     ]
     advice = "If what was masked matters to the answer, import with --no-mask."
     if merged:
-        notes.append(f"Masking made {len(merged):,} input(s) equal to another: {places(merged)}. {advice}")
+        notes.append(
+            f"Masking made {count(len(merged), 'input')} equal to another: {places(merged)}. {advice}"
+        )
     if blanked := [entry.place for entry in entries if any(map(PLACEHOLDER.fullmatch, entry.answers))]:
-        notes.append(f"Masking took the whole of {len(blanked):,} truth(s): {places(blanked)}. {advice}")
+        notes.append(f"Masking took the whole of {count(len(blanked), 'truth')}: {places(blanked)}. {advice}")
     return entries
 
 

@@ -11,6 +11,7 @@ from blindtest.intake.cases.plain_values import plain
 from blindtest.intake.presets.preset import Comments
 from blindtest.tables import Column, Row, Table, read_table
 from blindtest.tables.table import loosely
+from blindtest.text.plurals import count
 
 _KEYS = (
     *("case_id", "ticket_id", "issue_key", "issue_id", "parent_id"),
@@ -72,10 +73,10 @@ class CommentFile:
             )
         yield from self.table.notes
         joined = sum(bool(message.text) for message in self._messages) - len(self._unjoined)
-        yield f"{name}: joined {joined:,} comment(s), by {self._joined_on}."
+        yield f"{name}: joined {count(joined, 'comment')}, by {self._joined_on}."
         if self._unjoined:
             first = self._messages[min(self._unjoined)].place
-            yield f"Left out {len(self._unjoined):,} comment(s) of other cases. The first is {first}."
+            yield f"Left out {count(len(self._unjoined), 'comment')} of other cases. The first is {first}."
 
     def _keys(self, export: Table, id_column: Column | None) -> tuple[Column, Column] | None:
         """The columns that name a ticket, here and in the export."""

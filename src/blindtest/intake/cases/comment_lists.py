@@ -16,6 +16,7 @@ from blindtest.tables import Column, Row, Table
 from blindtest.tables.cells import list_in
 from blindtest.tables.dates import Order, read_dates
 from blindtest.tables.table import as_text, loosely
+from blindtest.text.plurals import count
 
 NAMES = ("comments", "comment", "thread", "replies", "messages", "conversation", "conversations")
 
@@ -130,11 +131,12 @@ def in_order(threads: Threads, order: str | None, notes: list[str]) -> Threads:
 
 def missing_comments(table: Table, threads: Threads, format: Comments) -> Iterator[str]:
     """A warning where the export counts more comments than it has. The last often hold the cause."""
-    if count := table.find(*format.count):
-        counts = ((row, count.raw(row)) for row in table.rows)
+    if stated := table.find(*format.count):
+        counts = ((row, stated.raw(row)) for row in table.rows)
         short = [row for row, n in counts if isinstance(n, int) and n > len(threads.get(id(row), ()))]
         if short:
-            yield f"{len(short):,} case(s) have more comments than are here. The first is {short[0].place}."
+            cases = count(len(short), "case has", "cases have")
+            yield f"{cases} more comments than are here. The first is {short[0].place}."
 
 
 def accounts_in(column: Column | None, row: Row) -> Iterable[str]:

@@ -15,6 +15,7 @@ from blindtest.records.base import Task
 from blindtest.records.cases import Part, Split
 from blindtest.records.tasks import TASKS
 from blindtest.records.truth import Quality, Truth, Turn
+from blindtest.text.plurals import count
 
 
 class Exported(msgspec.Struct, frozen=True, gc=False):
@@ -129,7 +130,7 @@ def collapse(entries: Sequence[Entry], notes: list[str]) -> list[Entry]:
             )
         repeats.append(entry.place)
     if repeats:
-        notes.append(f"Collapsed {len(repeats):,} row(s) equal to an earlier one: {places(repeats)}.")
+        notes.append(f"Collapsed {count(len(repeats), 'row')} equal to an earlier one: {places(repeats)}.")
     return list(kept.values())
 
 

@@ -13,6 +13,7 @@ from blindtest.intake.cases.usual_names import TRUTHS
 from blindtest.records.base import Task
 from blindtest.tables.cells import FORMULA_ERRORS
 from blindtest.tables.table import loosely
+from blindtest.text.plurals import count
 from blindtest.text.tokens import words
 
 _MOST_LABELS = 200
@@ -45,14 +46,14 @@ def _task(sources: Sequence[ExportFile]) -> tuple[Task, str]:
     if len(values) > min(counts.total() / 2, _MOST_LABELS):
         return "diagnosis", f"{len(values):,} of the {counts.total():,} truths differ"
     if all(map(_is_label, values)):
-        return "verdict", f"the truth is {len(values)} repeated label(s)"
+        return "verdict", f"the truth is {count(len(values), 'repeated label')}"
     if alike := _most_alike(values):
         raise InputError(
             f"{sources[0].table.name}: the truth is {len(values)} repeated texts, some nearly the same: "
             f"{some(alike)}. Give --task verdict if an answer must be exactly one of them, or "
             "--task diagnosis if it may say the same in other words."
         )
-    return "diagnosis", f"the truth is sentences, though only {len(values)} different one(s)"
+    return "diagnosis", f"the truth is sentences, though only {count(len(values), 'different one')}"
 
 
 def _is_label(text: str) -> bool:

@@ -13,6 +13,7 @@ from blindtest.intake.quality.assess import STILL_OPEN, SUPPLIED, WITHHELD, WRIT
 from blindtest.records.cases import Case
 from blindtest.records.tasks import TASKS
 from blindtest.records.truth import Truth
+from blindtest.text.plurals import count
 
 _FEWEST_LABELS = 5
 """Fewer new cases than this may well all have a label that is new."""
@@ -54,7 +55,7 @@ def changed_truths(
             changed[row.id] = truth
             if is_reviewed(before):
                 remarks[_REJECTED].append(row.id)
-    notes += (text.format(f"{len(ids):,} case(s) ({some(ids)})") for text, ids in remarks.items())
+    notes += (text.format(f"{count(len(ids), 'case')} ({some(ids)})") for text, ids in remarks.items())
     return changed
 
 

@@ -31,6 +31,7 @@ from blindtest.records.base import Task
 from blindtest.records.cases import Case, Details
 from blindtest.records.tasks import TASKS
 from blindtest.records.truth import Truth
+from blindtest.text.plurals import count
 
 
 @dataclass(frozen=True)
@@ -145,8 +146,9 @@ def _find_by_input(
         group, twins = rows[inputs], [case.id for case in recorded.free(inputs)]
         if len(group) not in (len(twins), len(list(recorded.free(inputs[:1])))):
             raise InputError(
-                f"{group[0].place}: {len(group)} row(s) have the input of {len(twins)} case(s): "
-                f"{some(twins)}. Give one row for each, or add a column of ids and name it with --id."
+                f"{group[0].place}: {count(len(group), 'row has', 'rows have')} the input of "
+                f"{count(len(twins), 'case')}: {some(twins)}. "
+                "Give one row for each, or add a column of ids and name it with --id."
             )
         # Among cases with one input, a row that repeats a case's truth is that case. The rest go in order.
         for entry in group:
@@ -176,7 +178,7 @@ def _known(entries: Sequence[Entry], inputs: Mapping[str, str], notes: list[str]
     if unknown:
         which = some(ids) if ids else places([entry.place for entry in unknown])
         notes.append(
-            f"Left out {len(unknown):,} row(s) that match no case: {which}. "
+            f"Left out {count(len(unknown), 'row that matches', 'rows that match')} no case: {which}. "
             "New cases are added with `blindtest import --append`."
         )
     return known
@@ -255,5 +257,5 @@ def _summary(changes: Sequence[tuple[Truth, Truth]], total: int) -> str:
         for old, new in changes
     )
     improved = sum(old.quality != "strong" and new.quality == "strong" for old, new in changes)
-    detail = ", ".join(f"{count:,} {move}" for move, count in moves.most_common())
+    detail = ", ".join(f"{n:,} {move}" for move, n in moves.most_common())
     return f"Changed {len(changes):,} of {total:,} truths, and {improved:,} improved to strong: {detail}."

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from blindtest.tables import Table
+from blindtest.text.plurals import count
 
 _ADVICE = "Fetch the other pages, and give all the files at once."
 
 
 def page_notes(tables: Sequence[Table], page_sizes: Sequence[int]) -> Iterator[str]:
-    names = tables[0].name + (f" and {len(tables) - 1} more file(s)" if len(tables) > 1 else "")
+    names = tables[0].name + (f" and {count(len(tables) - 1, 'more file')}" if len(tables) > 1 else "")
     rows = sum(len(table.rows) for table in tables)
     totals = [table.total for table in tables if table.total is not None]
     if rows < max(totals, default=0):

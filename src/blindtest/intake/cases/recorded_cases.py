@@ -13,6 +13,7 @@ from blindtest.records.base import Task, digest
 from blindtest.records.cases import Case, Details
 from blindtest.records.tasks import TASKS
 from blindtest.records.truth import Truth
+from blindtest.text.plurals import count
 
 
 class CasesByInput:
@@ -116,7 +117,7 @@ def unrecorded(
                 "Recorded cases never change: remove the row, give it a new id, or start a new dataset."
             )
     if old:
-        notes.append(f"Skipped {len(old):,} row(s) that the dataset has already.")
+        notes.append(f"Skipped {count(len(old), 'row')} that the dataset has already.")
     if revised := [
         entry.id for entry in old if entry.id in previous and not has_outcome(entry, previous[entry.id])
     ]:

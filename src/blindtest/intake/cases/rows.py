@@ -20,6 +20,7 @@ from blindtest.tables.cells import FORMULA_ERRORS, labels_listed, list_in
 from blindtest.tables.dates import Order, read_dates
 from blindtest.tables.table import as_text
 from blindtest.text.label_sets import set_text
+from blindtest.text.plurals import count
 
 T = TypeVar("T")
 
@@ -49,7 +50,7 @@ def read_entries(
             "To import pull requests, give --input and --truth and no --preset."
         )
     if len(issues) < len(entries):
-        notes.append(f"Left out {len(entries) - len(issues):,} row(s) that are pull requests.")
+        notes.append(f"Left out {count(len(entries) - len(issues), 'pull request')}.")
     if all(_SAVED_AS_DECIMAL.fullmatch(entry.id) for entry in issues):
         notes.append(
             'Every id ends in ".0", as whole numbers do once saved as decimals. Ids are kept as written, so '
@@ -113,8 +114,8 @@ def _add_sets(entries: Sequence[Entry], rows: Sequence[tuple[Layout, Row]], note
         entry.answers = () if is_unknown else (set_text(set(labels) - FORMULA_ERRORS),)
     if blank:
         notes.append(
-            f"{blank:,} blank truth(s) were read as the empty set. If they are undecided, write the "
-            "empty set as [] in the other rows, or leave these out."
+            f"{count(blank, 'blank truth was', 'blank truths were')} read as the empty set. If a blank means "
+            "undecided, write the empty set as [] in the other rows, or leave the blank ones out."
         )
 
 
@@ -125,7 +126,7 @@ def _drop_formula_errors(entries: Sequence[Entry], notes: list[str]) -> None:
         entry.family = None if entry.family in FORMULA_ERRORS else entry.family
     if failed:
         where = places([entry.place for entry in failed])
-        notes.append(f"Took #N/A or a like error as blank in {len(failed):,} row(s): {where}.")
+        notes.append(f"Took #N/A or a like error as blank in {count(len(failed), 'row')}: {where}.")
 
 
 def _commit(column: Column | None, row: Row) -> str | None:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from blindtest.intake.cases.batch import Batch
 from blindtest.intake.quality.assess import STILL_OPEN, WITHHELD
 from blindtest.records.truth import Truth
+from blindtest.text.plurals import count
 
 _LATER = "`blindtest truth` brings them, and they are then forward cases for every strategy frozen before."
 
@@ -14,14 +15,16 @@ def as_open(batch: Batch) -> Batch:
     """What is said of an open case so far is no outcome, and storing it would keep it from being forward."""
     dropped = sum(truth.has_outcome for truth in batch.truths)
     notes = (
-        [f"Left out the outcomes or comments of {dropped:,} case(s), because of --open."] if dropped else []
+        [f"Left out the outcomes or comments of {count(dropped, 'case')}, because of --open."]
+        if dropped
+        else []
     )
     return _without_outcomes(batch, {case.id for case in batch.cases}, STILL_OPEN, notes)
 
 
 def withheld(batch: Batch) -> Batch:
     holdout = {case.id for case in batch.cases if case.split == "holdout"}
-    notes = [f"Withheld the outcomes of {len(holdout):,} holdout case(s). {_LATER}"] if holdout else []
+    notes = [f"Withheld the outcomes of {count(len(holdout), 'holdout case')}. {_LATER}"] if holdout else []
     return _without_outcomes(batch, holdout, WITHHELD, notes)
 
 

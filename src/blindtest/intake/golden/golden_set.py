@@ -23,6 +23,7 @@ from blindtest.intake.masking.masker import Masker
 from blindtest.records.base import digest
 from blindtest.records.cases import Case
 from blindtest.records.truth import Target, Truth
+from blindtest.text.plurals import count
 
 _SHOWN = 20
 _LISTED = 5
@@ -81,7 +82,8 @@ def read_golden(
     questions = _masked(questions, golden.masker, notes)
     if golden.qrels and (bare := [question.entry for question in questions if not question.entry.input]):
         notes.append(
-            f"{len(bare):,} topic(s) have no text, so the id is the query: {some(e.id for e in bare)}."
+            f"{count(len(bare), 'topic has', 'topics have')} no text, so the id is the query: "
+            f"{some(e.id for e in bare)}."
         )
         for entry in bare:
             entry.input = entry.id

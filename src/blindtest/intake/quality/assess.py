@@ -20,6 +20,7 @@ from blindtest.records.base import Task
 from blindtest.records.tasks import TASKS
 from blindtest.records.truth import QUALITIES, Quality, Truth
 from blindtest.text.language import is_english
+from blindtest.text.plurals import count
 
 _SWEEP_SECONDS = 300
 _SWEEP_CASES = 5
@@ -130,11 +131,11 @@ def few_strong(truths: Collection[Truth]) -> str | None:
 
 def sweep_note(truths: Iterable[Truth]) -> str | None:
     """The times of closing are read unasked, so what they decided is said."""
-    if not (count := sum(truth.basis == SWEPT for truth in truths)):
+    if not (swept := sum(truth.basis == SWEPT for truth in truths)):
         return None
     return (
-        f"{count:,} truth(s) are weak only because many cases were closed in the same minutes. "
-        "If each was decided on its merits, say so in a column named with --quality."
+        f"{count(swept, 'truth is', 'truths are')} weak only because many cases were closed in the same "
+        "minutes. If each was decided on its merits, say so in a column named with --quality."
     )
 
 
@@ -142,16 +143,16 @@ def thread_notes(entries: Sequence[Entry]) -> Iterator[str]:
     """What the rules made of the threads and the closing notes."""
     threads = [entry for entry in entries if entry.thread]
     if repeating := sum(entry.cleaned.has_boilerplate for entry in threads if entry.cleaned):
-        yield f"Left text that many threads repeat out of {repeating:,} truth(s)."
+        yield f"Left text that many threads repeat out of {count(repeating, 'truth')}."
     if stock := sum(entry.basis == _STOCK for entry in entries):
         yield (
-            f"{stock:,} truth(s) are weak, since many cases have the same note and it shows no cause or "
-            "fix. If it is a real finding, say so in a column named with --quality."
+            f"{count(stock, 'truth is', 'truths are')} weak, since many cases have the same note and it "
+            "shows no cause or fix. If it is a real finding, say so in a column named with --quality."
         )
     if unread := sum(entry.basis == _UNREAD for entry in threads):
         yield (
-            f"{unread:,} thread(s) do not seem to be in English. They count as strong because something was "
-            "said, and the rules cannot tell a cause from small talk there."
+            f"{count(unread, 'thread does', 'threads do')} not seem to be in English. Such a thread counts "
+            "as strong if something was said, since the rules cannot tell a cause from small talk there."
         )
 
 

@@ -32,13 +32,14 @@ from blindtest.tables.cells import (
 from blindtest.tables.reading import InputFile, open_input
 from blindtest.tables.scores import Scores
 from blindtest.tables.table import as_text
+from blindtest.text.plurals import count
 
 _ID_COLUMNS = ("case", "id")
 _SEPARATOR = re.compile(r"[\n;|,]")
 
-_EMPTY = "answer(s) are empty, and will be graded wrong. To give none, set abstain"
-_FIRST_OF_LIST = "answer(s) are lists, of which the first item counts"
-_SPLIT = "answer(s) were split into results at commas, semicolons, bars or line ends"
+_EMPTY = "{} will be graded wrong for being empty. To give none, set abstain."
+_FIRST_OF_LIST = "took the first item of {} given as a list."
+_SPLIT = "split {} into results at commas, semicolons, bars or line ends."
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,7 @@ def read_answers(
         answers = table.column(answer_column or "answer", "--answer")
     reader = _AnswerReader(table, task, ids, answers, multi_label)
     found = join(table, ids, roster, reader.read, "answer")
-    notes = (f"{table.name}: {count:,} {what}." for what, count in reader.noted.items())
+    notes = (f"{table.name}: {note.format(count(n, 'answer'))}" for note, n in reader.noted.items())
     return Submission(tuple(Prediction(id, *each) for id, each in found.items()), (*table.notes, *notes))
 
 

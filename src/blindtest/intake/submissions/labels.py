@@ -10,6 +10,7 @@ from blindtest.records.runs import GRADES, Grade
 from blindtest.tables import Column, Row, Table, read_table
 from blindtest.tables.cells import read_flag, read_number, texts_in
 from blindtest.tables.table import loosely
+from blindtest.text.plurals import count
 
 MODEL_MARK = "(model)"
 """After a grader's name, in a review sheet's column "by"."""
@@ -83,11 +84,13 @@ def read_labels(path: Path, *, encoding: str | None = None, sheet: str | None = 
         labels.append(LabelledAnswer(inputs.text(row), tuple(truth), given[0] if given else "", grade))
     notes = list(table.notes)
     if ungraded := len(table.rows) - len(graded):
-        notes.append(f"{table.name}: left out {ungraded:,} row(s) with no grade.")
+        notes.append(f"{table.name}: left out {count(ungraded, 'row')} with no grade.")
     if by_models := len(graded) - len(by_people):
-        notes.append(f"{table.name}: left out {by_models:,} label(s) that a model gave. Only people's count.")
+        notes.append(
+            f"{table.name}: left out {count(by_models, 'label')} that a model gave. Only people's count."
+        )
     if lists:
-        notes.append(f"{table.name}: {lists:,} answer(s) are lists, of which the first item counts.")
+        notes.append(f"{table.name}: took the first item of {count(lists, 'answer')} given as a list.")
     return Labels(tuple(labels), tuple(notes))
 
 

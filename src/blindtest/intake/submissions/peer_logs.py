@@ -13,6 +13,7 @@ from blindtest.records.answers import Usage
 from blindtest.tables import Row, Table
 from blindtest.tables.objects import read_documents
 from blindtest.tables.reading import InputFile
+from blindtest.text.plurals import count
 
 _TELLING_KEYS = (('"eval"', '"task"'), ('"promptIdx"',), ('"results"', '"vars"'))
 """A file with none of these sets is no log, and is not parsed twice."""
@@ -93,7 +94,7 @@ def _promptfoo(log: Table, id_column: str | None, select: str | None, labelled: 
     rows = _one_of(log, "prompts, providers or repeats", select, names_of)
     answers = [_with(row, case=ids(row), **_result(row.cells, labelled)) for row in rows]
     thought = sum(bool(_THINKING.match(str(at(row.cells, "response", "output")))) for row in rows)
-    notes = [f"{log.name}: left out the reasoning before {thought:,} answer(s)."] if thought else []
+    notes = [f"{log.name}: left out the reasoning before {count(thought, 'answer')}."] if thought else []
     return _log(log.name, "promptfoo's output", answers, *notes)
 
 

@@ -18,6 +18,7 @@ from blindtest.scoring import wording
 from blindtest.scoring.notes import BEST_TRADE_OFF
 from blindtest.studies.results.breakdown import UNKNOWN
 from blindtest.text import printable
+from blindtest.text.plurals import count
 from blindtest.version import __version__
 
 OPENING = re.compile(
@@ -74,7 +75,7 @@ def _templates() -> jinja2.Environment:
         NOTHING=wording.NOTHING,
         version=__version__,
     )
-    for word in (wording.percent, wording.span, wording.points, wording.ranks, wording.count, wording.listed):
+    for word in (wording.percent, wording.span, wording.points, wording.ranks, count, wording.listed):
         templates.filters[word.__name__] = word
     templates.filters["threshold_text"] = wording.threshold_text
     templates.filters["at"] = lambda fraction: f"{100 * fraction:.2f}%"

@@ -11,7 +11,8 @@ from blindtest.scoring.doubts.judge import GOOD_KAPPA
 from blindtest.scoring.efficiency import BASES
 from blindtest.scoring.notes import AUTHOR_MAY_HAVE_READ, BEST_TRADE_OFF, control_warnings
 from blindtest.scoring.scorecard import truth_caveat
-from blindtest.scoring.wording import count, listed, percent
+from blindtest.scoring.wording import listed, percent
+from blindtest.text.plurals import count
 
 _DOUBTS = {
     "weak-truth": ("Truth", "Weak truth decides it"),

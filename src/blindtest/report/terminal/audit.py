@@ -9,7 +9,8 @@ from blindtest.intake.audit.findings import Audit
 from blindtest.intake.audit.leaks import LIKELY, Leak
 from blindtest.intake.audit.predictors import Predictor
 from blindtest.report.terminal.document import Block, Bullets, Heading, Table, shorten, with_details
-from blindtest.scoring.wording import count, listed, percent, quality_counts
+from blindtest.scoring.wording import listed, percent, quality_counts
+from blindtest.text.plurals import count
 
 _SHOWN = 8
 _MEANINGS = {

@@ -14,7 +14,8 @@ from blindtest.scoring.notes import (
     how_to_settle,
 )
 from blindtest.scoring.tables import score_table, sections
-from blindtest.scoring.wording import NOTHING, count, gap_with_span, listed, percent, with_span
+from blindtest.scoring.wording import NOTHING, gap_with_span, listed, percent, with_span
+from blindtest.text.plurals import count
 
 _FLIPS_SHOWN = 20
 _NOTABLE_SHARE = 0.1

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from blindtest.report.terminal.document import Block, Bullets, Heading, Verbatim
-from blindtest.scoring.wording import count
+from blindtest.text.plurals import count
 from blindtest.validation.problems import Validation
 
 if TYPE_CHECKING:

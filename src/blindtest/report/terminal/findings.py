@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from blindtest.report.terminal.document import Block, Bullets
 from blindtest.report.terminal.estimates import estimate_table
-from blindtest.scoring.wording import count, quality_counts
+from blindtest.scoring.wording import quality_counts
 from blindtest.studies.truth.distil import Distillation
+from blindtest.text.plurals import count
 
 
 def distillation_blocks(done: Distillation, *, dry_run: bool) -> Iterator[Block]:

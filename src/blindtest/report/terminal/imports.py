@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from blindtest.backtest.importing.datasets import Imported, Revised
 from blindtest.records.cases import Panel
 from blindtest.report.terminal.document import Block, Heading, Table, Verbatim
-from blindtest.scoring.wording import count, quality_counts
+from blindtest.scoring.wording import quality_counts
+from blindtest.text.plurals import count
 
 _PREVIEW_LENGTH = 600
 

@@ -6,9 +6,10 @@ from blindtest.records.runs import GRADES
 from blindtest.report.terminal.document import Block, Heading, Table, shorten, with_details
 from blindtest.scoring.checks import graders_sentence
 from blindtest.scoring.doubts.judge import ENOUGH_LABELS, GOOD_KAPPA
-from blindtest.scoring.wording import count, figure, listed, with_span
+from blindtest.scoring.wording import figure, listed, with_span
 from blindtest.studies.judging.calibrate import CalibrationResult, Disagreement
 from blindtest.studies.judging.consistency import ConsistencyResult
+from blindtest.text.plurals import count
 
 _ROWS_SHOWN = 10
 

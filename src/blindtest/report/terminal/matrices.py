@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from blindtest.report.terminal.document import Block, Table, shorten
-from blindtest.scoring.wording import count, percent, with_span
+from blindtest.scoring.wording import percent, with_span
 from blindtest.studies.verdicts.confusion import ABSTAINED, ESCALATED, UNDECIDED, ConfusionMatrix, LabelScore
+from blindtest.text.plurals import count
 
 _WIDEST_GRID = 10
 _CONFUSIONS_SHOWN = 15

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from blindtest.report.terminal.document import Block, Verbatim
-from blindtest.scoring.wording import count
+from blindtest.text.plurals import count
 
 
 def packed_blocks(folder: Path, n: int, noun: str, command: str) -> Iterator[Block]:

@@ -9,11 +9,12 @@ from blindtest.errors import some
 from blindtest.report.terminal.document import Block, Bullets, Heading, Table, Verbatim, shorten
 from blindtest.scoring.doubts import blocked, provisional, qualified
 from blindtest.scoring.notes import how_to_settle
-from blindtest.scoring.wording import NOTHING, count, percent
+from blindtest.scoring.wording import NOTHING, percent
 from blindtest.studies.retrieval.parity.baseline import ParityBaseline
 from blindtest.studies.retrieval.parity.causes import CAUSE_NAMES
 from blindtest.studies.retrieval.parity.check import FailedQuery, ParityCheck
 from blindtest.text import printable
+from blindtest.text.plurals import count
 
 _PATHS_SHOWN = 10
 _CASES_SHOWN = 20

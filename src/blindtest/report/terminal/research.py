@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from blindtest.errors import some
 from blindtest.report.terminal.document import Block, Bullets, Heading, Table, shorten
-from blindtest.scoring.wording import NOTHING, count, percent
+from blindtest.scoring.wording import NOTHING, percent
 from blindtest.studies.research.coverage import ConceptState, ResearchCoverage
 from blindtest.studies.research.merge import ResearchMerge
 from blindtest.studies.research.plan import ResearchPlan
 from blindtest.studies.research.run import ResearchProgress
+from blindtest.text.plurals import count
 
 GAPS_SHOWN = 15
 

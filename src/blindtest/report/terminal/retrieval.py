@@ -6,9 +6,10 @@ from statistics import fmean
 from typing import get_args
 
 from blindtest.report.terminal.document import Block, Bullets, Heading, Table, shorten, with_details
-from blindtest.scoring.wording import NOTHING, count, percent, points, with_span
+from blindtest.scoring.wording import NOTHING, percent, points, with_span
 from blindtest.studies.retrieval.misses import Anchor, Bucket, MissAnalysis
 from blindtest.studies.retrieval.phrasing import Breakdown, QuestionGrouping, QuestionSet, ScoreGap
+from blindtest.text.plurals import count
 
 _MISSES_SHOWN, _MISSES_IN_DETAIL = 5, 20
 

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from blindtest.report.terminal.document import Block
 from blindtest.review.sheet import ImportedLabels
-from blindtest.scoring.wording import count, listed
+from blindtest.scoring.wording import listed
+from blindtest.text.plurals import count
 
 NEXT_STEPS = (
     "`blindtest calibrate JUDGE` holds the judge against the labels, and `board` has the corrected scores."

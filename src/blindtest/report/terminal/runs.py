@@ -9,8 +9,9 @@ from blindtest.records.scores import Scorecard
 from blindtest.report.terminal.document import Block, Bullets, Heading, Table, Verbatim, shorten, with_details
 from blindtest.report.terminal.paths import draw_path
 from blindtest.report.terminal.transcripts import transcript_blocks
-from blindtest.scoring.wording import count, percent, quality_counts, span, with_span
+from blindtest.scoring.wording import percent, quality_counts, span, with_span
 from blindtest.studies.results.details import CaseDetails, RunDetails
+from blindtest.text.plurals import count
 
 _ERRORS_SHOWN, _ERRORS_IN_DETAIL = 5, 15
 

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from blindtest.report.terminal.document import Block, Bullets, Table, shorten
 from blindtest.scoring.notes import how_to_settle
-from blindtest.scoring.wording import count, percents_apart, with_span
+from blindtest.scoring.wording import percents_apart, with_span
 from blindtest.studies.verdicts.shadow import Shadow
+from blindtest.text.plurals import count
 
 _OUTCOMES = {"holds": "holds", "under-floor": "under the floor", "too-little": "too little"}
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from blindtest.records.transcripts import ModelCall, Transcript
 from blindtest.report.terminal.document import Block, Heading, Verbatim
-from blindtest.scoring.wording import count
+from blindtest.text.plurals import count
 
 
 def transcript_blocks(transcript: Transcript) -> Iterator[Block]:

@@ -8,9 +8,10 @@ from blindtest.records.decisions import Cut, RuleDecision
 from blindtest.report.terminal.document import Block, Bullets, Table, Verbatim, shorten, with_details
 from blindtest.scoring.doubts import qualified
 from blindtest.scoring.looks import Looks
-from blindtest.scoring.wording import count, listed, percent, threshold_text
+from blindtest.scoring.wording import listed, percent, threshold_text
 from blindtest.studies.holdout.disclosure import describe_looks
 from blindtest.studies.verdicts.tune import POOLED, Tuning
+from blindtest.text.plurals import count
 
 _FIGURES = ("Right", "Precision", "Lower bound", "Base rate", "Recall", "Automated")
 _RULES_SHOWN, _REASONS_SHOWN = 10, 3

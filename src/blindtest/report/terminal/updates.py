@@ -7,8 +7,9 @@ from blindtest.report.terminal.boards import row_marks
 from blindtest.report.terminal.document import Block, Bullets, Heading, Table, Verbatim
 from blindtest.report.terminal.estimates import estimate_blocks
 from blindtest.scoring.notes import how_to_settle
-from blindtest.scoring.wording import NOTHING, count, listed, percent, with_span
+from blindtest.scoring.wording import NOTHING, listed, percent, with_span
 from blindtest.studies.upkeep.update import Movement, Update
+from blindtest.text.plurals import count
 
 
 def update_blocks(done: Update, *, dry_run: bool) -> Iterator[Block]:

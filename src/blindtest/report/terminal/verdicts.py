@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from blindtest.report.terminal.document import Block, Bullets, Heading, Table, shorten, with_details
 from blindtest.report.terminal.matrices import confusions, matrix_blocks, more_in_json, score_sentence
 from blindtest.report.terminal.runs import rate_blocks, rate_table, title_blocks
-from blindtest.scoring.wording import NOTHING, count, listed, percent, with_span
+from blindtest.scoring.wording import NOTHING, listed, percent, with_span
 from blindtest.studies.results.details import RunDetails
 from blindtest.studies.verdicts.amend import AmendedStrategy
 from blindtest.studies.verdicts.backtest_report import (
@@ -15,6 +15,7 @@ from blindtest.studies.verdicts.backtest_report import (
 )
 from blindtest.studies.verdicts.confidence import ConfidenceCalibration
 from blindtest.studies.verdicts.triage import BUCKET_NAMES, Mistake, TriageResult
+from blindtest.text.plurals import count
 
 _CASES_SHOWN = 15
 _CONFUSIONS_SHOWN = 3

@@ -7,7 +7,8 @@ from blindtest.scoring.contest import Contest
 from blindtest.scoring.doubts import commands
 from blindtest.scoring.history import History
 from blindtest.scoring.scorecard import Scored
-from blindtest.scoring.wording import count, percent
+from blindtest.scoring.wording import percent
+from blindtest.text.plurals import count
 
 
 def against_score(run: Scored, history: History, *, blocks: bool = False) -> Iterator[Doubt]:

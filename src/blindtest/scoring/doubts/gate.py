@@ -10,8 +10,9 @@ from blindtest.scoring.doubts import commands, forward, judge
 from blindtest.scoring.doubts.lead import mostly_contaminated, seen_how
 from blindtest.scoring.history import History
 from blindtest.scoring.scorecard import Scored
-from blindtest.scoring.wording import count, gap_with_span
+from blindtest.scoring.wording import gap_with_span
 from blindtest.stats.families import too_few
+from blindtest.text.plurals import count
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,8 @@ from blindtest.scoring.contest import Contest
 from blindtest.scoring.doubts import commands
 from blindtest.scoring.history import History, most_of
 from blindtest.scoring.scorecard import Scored
-from blindtest.scoring.wording import count, gap_with_span
+from blindtest.scoring.wording import gap_with_span
+from blindtest.text.plurals import count
 
 GOOD_KAPPA = 0.6
 """By convention, agreement above this is substantial."""

@@ -12,7 +12,8 @@ from blindtest.scoring.controls import Control
 from blindtest.scoring.doubts import commands, forward, judge, mounts
 from blindtest.scoring.history import History
 from blindtest.scoring.scorecard import Scored
-from blindtest.scoring.wording import count, listed, percent
+from blindtest.scoring.wording import listed, percent
+from blindtest.text.plurals import count
 
 _FEWEST_CHECKED = 10
 """Fewer findings than this say little of the others."""

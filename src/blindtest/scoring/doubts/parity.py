@@ -9,7 +9,7 @@ from blindtest.scoring.doubts import commands
 from blindtest.scoring.doubts.gate import unfit_for_a_gate
 from blindtest.scoring.history import History, most_of
 from blindtest.scoring.scorecard import Scored
-from blindtest.scoring.wording import count
+from blindtest.text.plurals import count
 
 
 @dataclass(frozen=True)

@@ -12,10 +12,11 @@ from blindtest.scoring.doubts.lead import unenforced
 from blindtest.scoring.history import History
 from blindtest.scoring.precision import Rule, Sample, shortfall, tally, what_would_help
 from blindtest.scoring.scorecard import Scored
-from blindtest.scoring.wording import count, percent, percents_apart
+from blindtest.scoring.wording import percent, percents_apart
 from blindtest.stats.families import effective_families, family_sizes, number_families
 from blindtest.stats.intervals import cases_to_clear, wilson
 from blindtest.stats.rounding import rounded
+from blindtest.text.plurals import count
 
 CHANCE_REPEATS = 0.01
 """Short texts recur by chance. Up to this share of the holdout, it is enough to pass without them."""

@@ -8,7 +8,7 @@ from blindtest.scoring.doubts import commands, mounts
 from blindtest.scoring.doubts.lead import unenforced
 from blindtest.scoring.history import History
 from blindtest.scoring.scorecard import Scored
-from blindtest.scoring.wording import count
+from blindtest.text.plurals import count
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from blindtest.backtest.results import CaseResult, case_results
 from blindtest.records.base import opaque_id
 from blindtest.scoring.evidence import Evidence
 from blindtest.scoring.looks import Looks
-from blindtest.scoring.wording import count
 from blindtest.text import words
 from blindtest.text.label_sets import labels_in
 from blindtest.text.labels import verdict_key
+from blindtest.text.plurals import count
 
 _SENTENCE = 5
 """In words."""

@@ -13,8 +13,8 @@ from blindtest.records.events import Event
 from blindtest.scoring.evidence import Evidence
 from blindtest.scoring.history import History
 from blindtest.scoring.looks import Looks, holdout_looks
-from blindtest.scoring.wording import count
 from blindtest.studies.holdout.disclosure import describe_looks
+from blindtest.text.plurals import count
 
 WORN = (
     "The holdout has been used repeatedly, so it is no longer a fresh test and may flatter the strategy. "

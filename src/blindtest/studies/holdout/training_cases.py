@@ -8,9 +8,9 @@ from blindtest.ledger.store import Store
 from blindtest.records.cases import Case, Dataset
 from blindtest.records.tasks import TASKS
 from blindtest.records.truth import Truth
-from blindtest.scoring.wording import count
 from blindtest.studies.holdout.looks import record_look_at_cases
 from blindtest.text.label_sets import labels_in
+from blindtest.text.plurals import count
 
 
 def training_cases(store: Store, id: str, version: str | None, *, holdout: bool) -> list[dict[str, Any]]:

@@ -12,6 +12,7 @@ from blindtest.ledger.store import Store
 from blindtest.studies.judging.agreement import Pair, measure_agreement
 from blindtest.studies.judging.calibrate import CalibrationResult, disagreement
 from blindtest.studies.judging.recorded import RecordedAnswer, graded_answers
+from blindtest.text.plurals import count
 
 
 def compare_judges(store: Store, id: str, against: str) -> CalibrationResult:
@@ -26,7 +27,7 @@ def compare_judges(store: Store, id: str, against: str) -> CalibrationResult:
     if not (shared := [(ours[item], other) for item, other in theirs.items() if item in ours]):
         raise InputError(_nothing_shared(id, against, ours, theirs))
     if alone := len(ours) + len(theirs) - 2 * len(shared):
-        store.note(f"Left out {alone:,} answer(s) that only one of the judges has graded.")
+        store.note(f"Left out {count(alone, 'answer')} that only one of the judges has graded.")
     pairs = [Pair(other.ruling.grade, one.ruling.grade) for one, other in shared]
     return CalibrationResult(
         **asdict(measure_agreement(pairs, two_valued=False)),

@@ -21,6 +21,7 @@ from blindtest.studies.judging.recorded import (
     subject_of,
 )
 from blindtest.text import normalise
+from blindtest.text.plurals import count
 
 _NO_TRUTH = Ruling("unverifiable", "There is no truth to hold the answer against.")
 
@@ -60,7 +61,7 @@ def from_review(
     store, ids = loader.store, {dataset.id for dataset in datasets}
     given = {id: label for id, label in store.live(Label).items() if label.grade and label.dataset in ids}
     if by_models := sum(label.model for label in given.values()):
-        store.note(f"Left out {by_models:,} label(s) that a model gave. Only people's count.")
+        store.note(f"Left out {count(by_models, 'label')} that a model gave. Only people's count.")
     labels = {id: label for id, label in given.items() if not label.model}
     if picked := sum(label.sample is None for label in labels.values()):
         store.note(f"Of the labels, {picked:,} came from the borderline queue, where agreement is harder.")
@@ -75,7 +76,7 @@ def from_review(
             elif ruling or not judge.external:
                 labelled.append(LabelledItem(item, label.grade, ruling, label.dataset, answer.case, (id,)))
     if failed:
-        store.note(f"Left out {len(failed):,} answer(s) that the judge failed on, and a person graded.")
+        store.note(f"Left out {count(len(failed), 'answer')} that the judge failed on, and a person graded.")
     return _once_each(store, labelled)
 
 
@@ -107,7 +108,10 @@ def _once_each(store: Store, labelled: Sequence[LabelledItem]) -> list[LabelledI
     for one in labelled:
         by_answer[one.item.id].append(one)
     if repeats := len(labelled) - len(by_answer):
-        store.note(f"{repeats:,} label(s) are on an answer that has another. Each answer counts once.")
+        store.note(
+            f"{count(repeats, 'label is', 'labels are')} on an answer that has another. "
+            "Each answer counts once."
+        )
     return [
         replace(
             same[-1],

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from blindtest.records.base import to_json
 from blindtest.records.research import Concept, Worklist
-from blindtest.scoring.wording import count
+from blindtest.text.plurals import count
 
 NEIGHBOURS = 30
 """How many other concepts a prompt names."""

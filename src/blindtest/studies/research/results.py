@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from blindtest.errors import InputError
 from blindtest.records.base import decode
 from blindtest.records.research import Claim, Findings, Source
-from blindtest.scoring.wording import count
+from blindtest.text.plurals import count
 
 _OPENING = re.compile(r'\{\s*+"(?:findings|contrary_search|by)"')
 _CLOSING_FENCE = re.compile(r"^[ \t]*+```", re.MULTILINE)

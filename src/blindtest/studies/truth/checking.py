@@ -18,8 +18,8 @@ from blindtest.ledger.datasets import StoredDataset
 from blindtest.ledger.store import Store
 from blindtest.records.checks import FindingCheck, FindingDecision
 from blindtest.records.truth import Truth
-from blindtest.scoring.wording import count
 from blindtest.studies.judging.labelling import Grader, decision_before
+from blindtest.text.plurals import count
 
 DECISIONS: tuple[FindingDecision, ...] = get_args(FindingDecision)
 LONGEST_FINDING = 10_000

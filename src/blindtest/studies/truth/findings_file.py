@@ -9,9 +9,9 @@ import msgspec
 from blindtest.distillers.protocol import Finding, ThreadItem, quoted_passages, verified
 from blindtest.errors import InputError
 from blindtest.records.base import Result
-from blindtest.scoring.wording import count
 from blindtest.tables.reading import read_table
 from blindtest.tables.table import Column, Row
+from blindtest.text.plurals import count
 
 
 class InvalidFinding(Result):

@@ -23,9 +23,10 @@ from blindtest.ledger.store import Store
 from blindtest.ledger.uncommitted import paths_to_add, uncommitted
 from blindtest.records.answers import Attempt
 from blindtest.records.base import Result, Task
-from blindtest.scoring.wording import count, listed
+from blindtest.scoring.wording import listed
 from blindtest.studies.truth.threads import Backlog, backlog
 from blindtest.studies.upkeep.interrupted import interrupted_work
+from blindtest.text.plurals import count
 
 
 class DatasetStatus(Result):

@@ -12,10 +12,10 @@ from blindtest.ledger.folders import folder_ids
 from blindtest.ledger.store import Store, now
 from blindtest.records.base import MAX_ID_LENGTH, Result
 from blindtest.records.decisions import Amendment, Triage
-from blindtest.scoring.wording import count
 from blindtest.studies.holdout.looks import open_cases
 from blindtest.studies.verdicts.triage import confirmed, is_error
 from blindtest.studies.verdicts.verdict_run import load_verdicts
+from blindtest.text.plurals import count
 
 MARK = "backtest amendment"
 _HEADING = "## Amendments"

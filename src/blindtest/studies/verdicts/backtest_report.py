@@ -14,7 +14,7 @@ from blindtest.records.decisions import Amendment, Triage
 from blindtest.scoring.evidence import Evidence
 from blindtest.scoring.history import History
 from blindtest.scoring.scorecard import Scored
-from blindtest.scoring.wording import count, percent, span
+from blindtest.scoring.wording import percent, span
 from blindtest.stats.rounding import rounded
 from blindtest.studies.holdout.disclosure import describe_looks
 from blindtest.studies.holdout.looks import WORN, read_history
@@ -25,6 +25,7 @@ from blindtest.studies.verdicts.confusion import ConfusionMatrix, confusion, lab
 from blindtest.studies.verdicts.triage import OPENING, TriageResult, confirmed, sort_errors
 from blindtest.studies.verdicts.verdict_run import named
 from blindtest.text.labels import verdict_key
+from blindtest.text.plurals import count
 
 SHADOW = (
     "A backtest replays history. Going live still needs agreement in shadow operation: "

@@ -9,7 +9,7 @@ from blindtest.ledger.datasets import StoredDataset
 from blindtest.scoring.doubts.promotion import FairTest
 from blindtest.scoring.evidence import Evidence
 from blindtest.scoring.history import History
-from blindtest.scoring.wording import count
+from blindtest.text.plurals import count
 
 
 def fair_test_claim(

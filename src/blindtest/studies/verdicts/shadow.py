@@ -26,12 +26,13 @@ from blindtest.scoring.doubts.shadow import FairShadow
 from blindtest.scoring.history import History
 from blindtest.scoring.scorecard import Scored
 from blindtest.scoring.thresholds import in_force, newest_decisions
-from blindtest.scoring.wording import count, listed, percent
+from blindtest.scoring.wording import listed, percent
 from blindtest.stats.anytime import anytime_rate, share_of_alpha, under_floor_since
 from blindtest.stats.families import number_families
 from blindtest.stats.rounding import ALPHA, rounded
 from blindtest.studies.verdicts.decisions import as_verdict, label_sets
 from blindtest.text.labels import verdict_key
+from blindtest.text.plurals import count
 
 Outcome = Literal["holds", "under-floor", "too-little"]
 

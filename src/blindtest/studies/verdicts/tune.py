@@ -22,7 +22,6 @@ from blindtest.scoring.doubts import doubts
 from blindtest.scoring.doubts.promotion import Terms
 from blindtest.scoring.evidence import Evidence
 from blindtest.scoring.precision import Rule, Sample
-from blindtest.scoring.wording import count
 from blindtest.stats.families import number_families
 from blindtest.stats.rounding import rounded
 from blindtest.studies.holdout.looks import WORN, count_looks, read_history, record_look
@@ -31,6 +30,7 @@ from blindtest.studies.verdicts.fair_test import fair_test_claim
 from blindtest.studies.verdicts.thresholds import choose, promote
 from blindtest.studies.verdicts.verdict_run import answered, load_verdicts, truth_labels
 from blindtest.text.labels import verdict_key
+from blindtest.text.plurals import count
 
 POOLED = "(pooled)"
 
