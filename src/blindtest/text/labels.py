@@ -94,6 +94,7 @@ def _kept(sign: re.Match[str]) -> str:
     return chr(_PRIVATE_USE + ord(sign[0][-1]))
 
 
+@lru_cache(maxsize=1 << 12)
 def same_label(one: str, other: str) -> bool:
     """The one rule for equal labels: their normal forms differ at most in spaces that mean nothing.
 

@@ -77,7 +77,7 @@ def words(text: str) -> list[str]:
     `3.11`, `c++` and `don't` stay whole, and `max_connections` is two words. Text that is written
     without spaces gives each pair of neighbouring characters.
     """
-    text = THOUSANDS_COMMA.sub("", text)
+    text = THOUSANDS_COMMA.sub("", text) if "," in text else text
     if text.isascii():
         if not _SIGN_IN_WORD.search(text):  # The same words, several times sooner.
             return text.lower().encode().translate(_ASCII_SIGNS).decode().split()
@@ -100,7 +100,8 @@ def distinct_words(text: str) -> set[str]:
     pieces = set(spaced.replace(b". ", b" ").replace(b", ", b" ").split())
     plain = set(filter(bytes.isalnum, pieces))
     signed = set(filter(bytes.isascii, pieces - plain))
-    groups = (b" ".join(group).decode(errors="surrogatepass") for group in (signed, pieces - plain - signed))
+    others = filter(None, (signed, pieces - plain - signed))
+    groups = (b" ".join(group).decode(errors="surrogatepass") for group in others)
     return set(b" ".join(plain).decode().split()).union(*map(words, groups))
 
 

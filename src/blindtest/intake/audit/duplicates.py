@@ -5,7 +5,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache
-from itertools import pairwise
+from operator import add
 
 from blindtest.records.base import Result
 from blindtest.records.cases import Case
@@ -88,7 +88,7 @@ def _shingles(text: str) -> list[str]:
     if bare.isascii() and not bare.islower():  # Rows of numbers share most of their pairs by chance.
         return [text]
     found = bare.split() if bare.isascii() else words(bare)
-    return list(map(" ".join, pairwise(found))) or found or [text]
+    return list(map(add, found, found[1:])) or found or [text]
 
 
 def _jaccard(first: set[int], second: Sequence[int]) -> float:

@@ -70,7 +70,7 @@ def find_secrets(cases: Sequence[Case], truths: Mapping[str, Truth]) -> tuple[Po
         truth = truths[case.id]
         thread = "\n".join(turn.text for turn in truth.thread)
         for where, text in (("input", case.input), ("truth", "\n".join(truth.answers)), ("thread", thread)):
-            lines = _by_line(text)
+            lines = _by_line(text) if text else {}
             if lines and where != "input" and case.split == "holdout":
                 likely = any(likely for _, likely in lines.values())
                 found.append(PossibleSecret(case.id, where, None, "not told of a holdout outcome", likely))
@@ -90,6 +90,6 @@ def _by_line(text: str) -> dict[int, tuple[str, bool]]:
 
 
 def _suspects(text: str) -> Iterator[tuple[int, str, bool]]:
-    for rule, hints in _RULES.worth_trying(text) if text else ():
+    for rule, hints in _RULES.worth_trying(text):
         for match in rule.matches(text, hints):
             yield match.start("value"), _WHY[rule], _WHY[rule] not in _DOUBTFUL

@@ -42,7 +42,8 @@ def clean_thread(
         if repeated and repeated == prose:
             continue
         parts = [(text, is_prose) for text, is_prose in parts if text not in repeated]
-        kept = "".join(text for text, is_prose in parts if not (is_prose and is_courtesy(text))).strip()
+        courtesies = set(filter(is_courtesy, prose))
+        kept = "".join(text for text, is_prose in parts if not (is_prose and text in courtesies)).strip()
         if is_finding(kept):
             said.append(Turn(turn.by, kept))
             ends_in_notice = last_notice is not None and last_notice > at
