@@ -60,13 +60,13 @@ def write_cases(path: Path, count: int) -> Path:
     return path
 
 
-def start_ledger(folder: Path, cases: Path) -> Cost:
+def start_ledger(folder: Path, cases: Path, program: Path = BLINDTEST) -> Cost:
     """A ledger with the panel `cases` and the Python strategy `trivial`. Returns what the import cost."""
     compileall.compile_dir(Path(blindtest.__file__).parent, quiet=1)  # As installing a wheel does.
     folder.mkdir()
-    measure(BLINDTEST, "init", cwd=folder)
-    imported = measure(BLINDTEST, "import", cases, "--dataset", "cases", *COLUMNS, cwd=folder)
-    measure(BLINDTEST, "new", "strategy", "trivial", "--engine", "python", cwd=folder)
+    measure(program, "init", cwd=folder)
+    imported = measure(program, "import", cases, "--dataset", "cases", *COLUMNS, cwd=folder)
+    measure(program, "new", "strategy", "trivial", "--engine", "python", cwd=folder)
     (folder / "strategies/trivial/strategy.py").write_text(TRIVIAL)
     return imported
 

@@ -1,7 +1,15 @@
-"""How blindtest grows: from 10,000 to 100,000 cases, and to 200 runs. Prints Markdown tables."""
+"""How blindtest grows: from 10,000 to 100,000 cases, and to 200 runs. Prints Markdown tables.
+
+    python benchmarks/scaling.py [OTHER_VENV/bin/blindtest]
+
+Given another release's program, it compares the two on 10,000 cases instead.
+"""
 
 import json
 import random
+import shutil
+import statistics
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -22,10 +30,21 @@ from blindtest.records.answers import Answer, Prediction
 STEPS = {"audit": ["cases"], "run": ["trivial", "--panel", "cases"], "board": [], "validate": []}
 
 
-def costs_at(folder: Path, size: int) -> dict[str, Cost]:
+def costs_at(folder: Path, size: int, program: Path = BLINDTEST) -> dict[str, Cost]:
     ledger = folder / f"ledger-{size}"
-    costs = {"import": start_ledger(ledger, write_cases(folder / "cases.jsonl", size))}
-    return costs | {step: measure(BLINDTEST, step, *words, cwd=ledger) for step, words in STEPS.items()}
+    shutil.rmtree(ledger, ignore_errors=True)
+    costs = {"import": start_ledger(ledger, write_cases(folder / "cases.jsonl", size), program)}
+    return costs | {step: measure(program, step, *words, cwd=ledger) for step, words in STEPS.items()}
+
+
+def compare(folder: Path, other: Path) -> None:
+    """Medians of 5, with the releases taking turns."""
+    turns = [[costs_at(folder, 10_000, program) for program in (other, BLINDTEST)] for _ in range(5)]
+    print_row("10,000 verdicts", "The other release", "This one", "Share of the CPU time")
+    print_row(*["---"] * 4)
+    for step in turns[0][0]:
+        before, after = (statistics.median(turn[side][step].cpu for turn in turns) for side in (0, 1))
+        print_row(f"`{step}`", f"{before:.2f} s", f"{after:.2f} s", f"{after / before:.2f}")
 
 
 def growth(folder: Path) -> None:
@@ -85,5 +104,8 @@ def many_runs(folder: Path) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        growth(Path(scratch))
-        many_runs(Path(scratch))
+        if sys.argv[1:]:
+            compare(Path(scratch), Path(sys.argv[1]).absolute())
+        else:
+            growth(Path(scratch))
+            many_runs(Path(scratch))

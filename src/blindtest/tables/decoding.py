@@ -43,7 +43,8 @@ def checked_text(name: str, data: bytes, encoding: str | None) -> tuple[str, lis
 
 def tidy(text: str) -> str:
     """Text that any later step can store: LF line ends, no NUL, and no half of a surrogate pair."""
-    text = with_lf(text.replace("\0", ""))
+    if "\r" in text or "\0" in text:
+        text = with_lf(text.replace("\0", ""))
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 

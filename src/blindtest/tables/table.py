@@ -163,6 +163,8 @@ def _route(name: str, values: list[Any], keys: Sequence[str]) -> _Route | None:
 
 
 def _follow(value: Any, route: _Route) -> Any:
+    if len(route) == 1 and isinstance(value, dict):  # The usual case, sooner.
+        return value.get(route[0])
     for depth, step in enumerate(route):
         if isinstance(value, dict):
             value = value.get(step)

@@ -8,6 +8,7 @@ from blindtest.text.tokens import STOP_WORDS
 _PROSE_WORD = re.compile(r" ([^\W\d_]{2,}+(?:'[a-z]{1,2})?)(?=[.,;:!?]?(?!\S))")
 """Not a path, a setting or a version, which are the same in every language."""
 _BEYOND_LATIN = re.compile(r"[^\W\d_\x00-\u024f\u1e00-\u1eff]")
+_COMMONEST = frozenset(word for word in STOP_WORDS if word.isalpha() and len(word) > 1)
 _FEWEST_WORDS = 8
 """In fewer, English too may have no function word."""
 _FUNCTION_WORDS = 1 / 12
@@ -20,7 +21,10 @@ def is_english(text: str, context: str = "") -> bool:
     """A few words in plain letters get the benefit of the doubt, unless their `context` tells otherwise."""
     if not text.isascii() and _has_foreign_letters(unicodedata.normalize("NFC", text)):
         return False
-    prose = _prose_words(f"{context} {text}".lower().replace("’", "'"))
+    lowered = f"{context} {text}".lower().replace("’", "'")
+    if sum(map(_COMMONEST.__contains__, pieces := lowered.split())) >= _FUNCTION_WORDS * len(pieces):
+        return True  # Most English is known by this, and far sooner.
+    prose = _prose_words(lowered)
     return len(prose) < _FEWEST_WORDS or _function_words(prose) >= _FUNCTION_WORDS * len(prose)
 
 

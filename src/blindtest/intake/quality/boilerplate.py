@@ -54,7 +54,9 @@ def _many(cases: int) -> float:
 
 
 def _form(sentence: str) -> str:
-    text = _REFERENCE.sub("", sentence.lower())
+    text = sentence.lower()
+    if "[" in text or "://" in text:
+        text = _REFERENCE.sub("", text)
     if text.isascii():  # The same, several times sooner.
         return text.encode().translate(None, _NO_ASCII_LETTER).decode()
     return _NO_LETTER.sub("", text)

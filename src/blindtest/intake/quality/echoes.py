@@ -170,7 +170,7 @@ def _is_retold(text: str) -> bool:
 def _is_mostly_input(suspect: _PossibleEcho, wrapping: Set[str]) -> bool:
     """A long input holds most of any reply's words, so an echo must also cover it, or quote from it."""
     new = sum(term not in wrapping for term in suspect.new)
-    if _is_retold(suspect.text) or (suspect.shared >= suspect.known / 3 and new <= suspect.shared):
+    if (suspect.shared >= suspect.known / 3 and new <= suspect.shared) or _is_retold(suspect.text):
         return True
     if new > suspect.shared / 3:
         return False
