@@ -78,9 +78,9 @@ def theirs(peer: Peer, folder: Path, *words: object) -> Cost:
     return median(lambda: measure(python, *words, cwd=folder), peer.repeats)
 
 
-def compare(work: str, own: Cost, peers: list[Cost], target: float) -> None:
+def compare(work: str, own: Cost, peers: list[Cost]) -> None:
     cells = (f"{peer.cpu:.2f} s ({peer.cpu / own.cpu:.1f}×)" for peer in peers)
-    print_row(work, f"{own.cpu:.2f} s", *cells, f"{target:g}×")
+    print_row(work, f"{own.cpu:.2f} s", *cells)
 
 
 def main(folder: Path, names: list[str]) -> None:
@@ -89,29 +89,26 @@ def main(folder: Path, names: list[str]) -> None:
     def each_peer(*words: object) -> list[Cost]:
         return [theirs(p, folder, HERE / "peers_work" / p.words[0], *p.words[1:], *words) for p in peers]
 
-    print_row("CPU time", "blindtest", *names, "Target")
-    print_row(*["---"] * (3 + len(peers)))
+    print_row("CPU time", "blindtest", *names)
+    print_row(*["---"] * (2 + len(peers)))
     cases = write_cases(folder / "cases.jsonl", 10_000)
-    compare("10,000 cases through a Python function", ours(cases), each_peer(cases), 5)
+    compare("10,000 cases through a Python function", ours(cases), each_peer(cases))
 
     cases = write_cases(folder / "cases.jsonl", 2_000)
     with model_server(0.05) as url:
-        compare("2,000 model calls of 50 ms", ours(cases, url), each_peer(cases, f"{url}/v1"), 2.5)
+        compare("2,000 model calls of 50 ms", ours(cases, url), each_peer(cases, f"{url}/v1"))
 
     imports = [theirs(peer, folder, "-c", f"import {peer.module}") for peer in peers]
     compare(
         "`--help`, against importing the peer",
         median(lambda: measure(BLINDTEST, "--help", cwd=folder), 9),
         imports,
-        5,
     )
 
     with model_server(0.5) as url:
         ours(write_cases(folder / "cases.jsonl", 20 * CONCURRENCY), url, repeats=1)
         calls, seconds = json.load(urllib.request.urlopen(f"{url}/calls"))
-    print(
-        f"\nAt 500 ms a call: {calls / seconds / (CONCURRENCY / 0.5):.0%} of the possible rate (target 90%)."
-    )
+    print(f"\nAt 500 ms a call: {calls / seconds / (CONCURRENCY / 0.5):.0%} of the possible rate.")
 
 
 if __name__ == "__main__":

@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from pathlib import PurePosixPath
 from unicodedata import normalize
 
 
+@lru_cache(maxsize=1 << 16)
 def path_key(path: str) -> str:
     """Lower case, forward slashes, no leading `./` and no trailing `.md`: `./FOO.MD` is `foo`."""
     # macOS lists names with their accents decomposed, while people type them composed.
