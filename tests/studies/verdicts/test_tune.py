@@ -7,6 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from blindtest.records.decisions import Cut, RuleDecision
+from blindtest.records.scores import Doubt
 from blindtest.report.terminal.document import to_terminal
 from blindtest.report.terminal.tuning import tuning_blocks
 from blindtest.studies.verdicts.tune import Tuning
@@ -278,6 +279,15 @@ def test_many_rules_fit_a_screen_and_a_look_that_writes_nothing_hides_none():
     assert all(len(text.splitlines()) <= 30 and "A warning." in text for text in (dev, written))
     assert all(rule.rule in printed(looked) for rule in rules[:40])
     assert all(rule.rule in printed(on_dev, details=True) for rule in rules)
+
+    doubted = (Doubt("control", "It has no skill.", "", blocks=True),)
+    rules[:20] = [replace(rule, status="act") for rule in rules[:20]]
+    rules[38] = replace(rules[38], reason="No skill.", holdout=replace(cut, lower_bound=0.9), doubts=doubted)
+    looked = replace(looked, rules=tuple(rules))
+    short = printed(looked)
+    assert len(short.splitlines()) <= 32 and all(rule.rule in short for rule in rules[:40])
+    assert "11 more rules may act: r10. 9/10, " in short and "r38.: No skill." in short
+    assert "has 11 more rules that may act" in printed(replace(looked, file="decision.json"))
 
 
 def test_banking77s_pooled_rule_is_proven_and_no_single_label_is(project, data):

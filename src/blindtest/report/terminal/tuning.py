@@ -42,11 +42,12 @@ def tuning_blocks(tuning: Tuning, root: Path, *, details: bool) -> Iterator[Bloc
 
 
 def _holdout_blocks(tuning: Tuning, details: bool) -> Iterator[Block]:
-    """A failed rule is left out only where a file has it, since asking again would be another look."""
+    """The rules that automate most and those that came nearest get a row. `details` gives one to each."""
     chosen = _chosen(tuning)
     acting = [rule for rule in chosen if rule.status == "act"]
     failed = _nearest_first([rule for rule in chosen if rule.status != "act"])
-    shown = acting + failed[: _REASONS_SHOWN if tuning.file and not details else None]
+    most, nearest = (len(acting), len(failed)) if details else (_RULES_SHOWN, _REASONS_SHOWN)
+    shown = acting[:most] + failed[:nearest]
     doubted = sum(bool(rule.doubts) for rule in acting)
     yield (
         f"Rules that may act alone: {len(acting):,} of {len(tuning.rules):,}"
@@ -55,14 +56,27 @@ def _holdout_blocks(tuning: Tuning, details: bool) -> Iterator[Block]:
     )
     rows = [[*_cells(rule, rule.holdout), _status(rule)] for rule in shown if rule.holdout]
     yield Table(["Rule", "Threshold", *_FIGURES, "Status"], rows)
-    reasons = _reasons([rule for rule in shown if rule.doubts])
-    if more := len(chosen) - len(shown):
-        reasons.append(f"The recorded decision has {count(more, 'more rule')} that failed on the holdout.")
+    explained = acting + failed[:nearest]
+    if not tuning.file:  # The counts below explain a failure only where they are too low.
+        explained += [r for r in failed[nearest:] if r.holdout and r.holdout.lower_bound >= tuning.floor]
+    reasons = _reasons([rule for rule in explained if rule.doubts])
+    for outcome, rest in (("may act", acting[most:]), ("failed on the holdout", failed[nearest:])):
+        if rest:
+            reasons.append(_without_a_row(rest, outcome, recorded=bool(tuning.file)))
     if untested := len(tuning.rules) - len(chosen):
         reasons.append(f"Not tested, for want of a threshold on dev: {count(untested, 'rule')}.")
     yield Bullets(reasons)
     if any(doubt.kind == "control" and doubt.blocks for rule in chosen for doubt in rule.doubts):
         yield "To let a rule act that does not beat its base rate, add --accept-no-skill REASON."
+
+
+def _without_a_row(rules: Sequence[RuleDecision], outcome: str, *, recorded: bool) -> str:
+    """Unless a file has them, each is named with its result, since asking again would be another look."""
+    more = count(len(rules), "more rule")
+    if recorded:
+        return f"The recorded decision has {more} that {outcome}."
+    results = [f"{shorten(r.rule)} {r.holdout.right:,}/{r.holdout.judged:,}" for r in rules if r.holdout]
+    return f"{more} {outcome}: {', '.join(results)}."
 
 
 def _dev_blocks(tuning: Tuning, details: bool) -> Iterator[Block]:
