@@ -9,13 +9,14 @@ from blindtest.cli.common import allow_option, details_option, emit, exit_if, js
 
 
 @cli.command()
+@details_option
 @json_option
-def status(as_json: bool) -> None:
+def status(details: bool, as_json: bool) -> None:
     """Say what is here, what is stale or uncommitted, and what to do next."""
     from blindtest.report.terminal.status import status_blocks
 
     result = ledger().status()
-    emit(result, as_json, status_blocks(result))
+    emit(result, as_json, status_blocks(result, details=details))
 
 
 @cli.command()

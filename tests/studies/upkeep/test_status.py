@@ -98,7 +98,8 @@ def test_interrupted_work_is_named_with_a_command_that_resumes_it_until_it_is_do
 def test_what_is_uncommitted_can_be_undone_as_status_says(ledger):
     before = ledger.snapshot()
     ledger.run("run", "keywords", "--panel", "tickets-002")
-    assert "git stash" in ledger.run("status").stdout
+    assert "--details adds the command that undoes it" in ledger.run("status").stdout
+    assert "git stash" in ledger.run("status", "--details").stdout
     ledger.git(*ledger.json("status")["undo"].split()[1:])
     assert ledger.snapshot() == before
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from blindtest.report.terminal.document import Block, Table, Verbatim
+from blindtest.report.terminal.document import Block, Table, Verbatim, with_details
 from blindtest.studies.upkeep.status import Status
 
 
-def status_blocks(status: Status) -> Iterator[Block]:
+def status_blocks(status: Status, *, details: bool) -> Iterator[Block]:
     yield Table(
         ["Dataset", "Task", "Cases", "Batches", "Truth", "Strong", "Newest panel"],
         [
@@ -33,6 +33,9 @@ def status_blocks(status: Status) -> Iterator[Block]:
             return
         yield Verbatim(item.text, item.command)
     yield Verbatim("Some evidence is not committed. To keep it, from the ledger's folder:", status.keep or "")
-    yield Verbatim("To undo it (`git stash pop` brings it back):", status.undo or "")
+    if details:
+        yield Verbatim("To undo it (`git stash pop` brings it back):", status.undo or "")
+    elif status.undo:
+        yield with_details("the command that undoes it")
     if status.next != status.keep:
         yield f"Next: {status.next}"
