@@ -164,6 +164,12 @@ def test_a_ledger_with_nothing_ranked_still_gets_a_report(project, desk):
     assert "Every run here was retracted" in words(desk)
 
 
+def test_one_case_is_spoken_of_in_the_singular(project):
+    project.import_tickets(tickets(1))
+    project.submit("only", {"T1": "login"})
+    assert "1 case was graded" in words(project)
+
+
 def test_a_report_goes_to_a_new_folder_and_needs_no_ending(project):
     for _ in range(2):
         project.run("report", "../new/folder/page")

@@ -102,6 +102,11 @@ def test_a_skipped_row_is_named_with_how_many_labels_count(many):
     assert "12 of the sheet's 18 labels count" in said
 
 
+def test_one_label_is_spoken_of_in_the_singular(answered):
+    sheet = answered.table("a.csv", [export(answered)[0] | {"grade": "wrong"}])
+    assert "1 of the sheet's 1 label counts towards" in answered.run("review", "--labels", sheet).stdout
+
+
 def test_no_cell_is_longer_than_excel_allows(project):
     project.import_tickets([{"id": "T1", "text": "=start " + "\U0001f600" * 20_000 + " end", "team": "a"}])
     project.submit("a", {"T1": "a"})

@@ -85,8 +85,8 @@ def _failures(parity: ParityCheck, details: bool) -> Iterator[Block]:
         yield f"The gate allows {more:,} more of the misses. --json and --junit list them all."
     if others := sum(failure.other_found for failure in failing):
         yield (
-            f"For {others:,} of {count(len(failing), 'failure')}, the top {parity.top} hold an expected "
-            "document that is not the first. If any of them will do, add --any-relevant."
+            f"For {others:,} of {count(len(failing), 'failure')}, an expected document that is not the first "
+            f"is in the top {parity.top}. If any of them will do, add --any-relevant."
         )
 
 

@@ -40,8 +40,9 @@ def imported_blocks(imported: ImportedLabels) -> Iterator[Block]:
     if skipped := imported.skipped:
         rows = f"Row {skipped[0]} was" if len(skipped) == 1 else f"Rows {listed([*map(str, skipped)])} were"
         yield f"{rows} skipped. A run's labels count up to its first gap, as people skip the hard ones."
+    verb = "counts" if 1 in (imported.counted, graded) else "count"
     yield (
-        f"{imported.counted:,} of the sheet's {count(graded, 'label')} count towards corrected scores."
+        f"{imported.counted:,} of the sheet's {count(graded, 'label')} {verb} towards corrected scores."
         + (" Fill in what was skipped, and hand the sheet in again." if skipped else "")
     )
     yield NEXT_STEPS

@@ -63,6 +63,7 @@ def test_only_the_primary_path_counts_and_only_in_the_top_k(project):
     [failure] = project.json(*CHECK, code=1)["failures"]
     assert (failure["actual"], failure["detail"]) == (["bar", "a", "b"], "It is at rank 4.")
     assert failure["other_found"] and "add --any-relevant" in project.run(*CHECK, code=1).stdout
+    assert "the first is in the top 1." in project.run(*CHECK, "--top", "1", code=1).stdout
     assert statuses(project.json(*CHECK, "--top", "4")) == ["passed", "empty"]
     assert "The isolated scope is empty" in project.run(*CHECK, "--top", "4").stdout
 

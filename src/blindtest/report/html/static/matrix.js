@@ -46,7 +46,7 @@ function drawMatrix(key, wanted) {
   matrix.tBodies[0].replaceChildren(...rows);
   matrix.querySelector("td a")?.setAttribute("tabindex", 0);
   matrix.hidden = !rows.length;
-  byId("count").textContent = `${number(cases.length)} of ${number(group.n)} cases`;
+  byId("count").textContent = `${number(cases.length)} of ${number(group.n)} ${group.n === 1 ? "case" : "cases"}`;
   byId("tally").textContent = tally(runs, cases);
   byId("place").textContent = `Page ${number(page)} of ${number(pages)}`;
   byId("place").parentElement.hidden = pages === 1;
