@@ -147,6 +147,8 @@ def emit(result: object, as_json: bool, blocks: Iterable[Block], *, markdown: bo
     from blindtest.report.terminal.document import to_markdown, to_terminal
     from blindtest.report.terminal.raw import json_bytes, without_runner_commands
 
+    if console := click.get_current_context().find_root().obj:
+        console.end_notes()
     if as_json:
         click.echo(json_bytes(result), nl=False)
     else:

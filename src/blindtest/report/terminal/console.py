@@ -18,9 +18,17 @@ class Console(Watcher):
     def __init__(self) -> None:
         self.written: dict[Path, set[str]] = {}
         """The files that the command wrote, below each root."""
+        self._noted = False
 
     def note(self, text: str) -> None:
         super().note(without_runner_commands(text))
+        self._noted = True
+
+    def end_notes(self) -> None:
+        """In a terminal, set the answer off from the notes, which come first as they warn of the work."""
+        if self._noted and sys.stderr.isatty() and sys.stdout.isatty():
+            print(file=sys.stderr)
+        self._noted = False
 
     @contextmanager
     def progress(self, title: str, done: int, total: int) -> Iterator[Callable[[], None]]:
