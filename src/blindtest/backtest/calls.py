@@ -13,6 +13,7 @@ from blindtest.records.answers import Failure, Usage, total
 from blindtest.records.transcripts import ModelCall
 from blindtest.runtime.engine import Engine
 from blindtest.runtime.work import CallFailed, In, Out, Work, day_of
+from blindtest.text.plurals import portion
 
 RESUME = "The finished work is kept: give the same command again to do the rest."
 MOST_HINTS = 3
@@ -52,9 +53,10 @@ class Outcome(Generic[Out]):
     failed: Mapping[str, CallFailed]
     stopped: str | None
 
-    def explain(self, case_of: Mapping[str, str], wanted: str) -> str:
+    def explain(self, case_of: Mapping[str, str], item: str, wanted: str) -> str:
         """Name the cases that are unfinished, counted by kind, with what can be done about them."""
-        lines = [f"{self.name} is incomplete: {len(self.unfinished)} of {self.asked} {wanted}."]
+        lacking = portion(len(self.unfinished), self.asked, item, "has", "have")
+        lines = [f"{self.name} is incomplete: {lacking} no {wanted}."]
         for failure, count in Counter(error.failure for error in self.failed.values()).most_common():
             errors = {id: error for id, error in self.failed.items() if error.failure == failure}
             cases = sorted({case_of[id] for id in errors})  # A judge may fail on several answers to one case.
@@ -91,7 +93,7 @@ def call_all(
     todo = [item for item in items if item.id not in journal.done]
     todo.sort(key=lambda item: (day_of(item), item.id))
     if len(todo) < len(items):
-        store.note(f"{name}: resuming, with {len(items) - len(todo)} of {len(items)} already done.")
+        store.note(f"{name}: resuming, with {len(items) - len(todo):,} of {len(items):,} already done.")
     spent = journal.spent()
     budget.spend(spent)
     recorder = CallRecorder(engine, todo, journal, budget, options, transcriber)

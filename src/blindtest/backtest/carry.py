@@ -21,6 +21,7 @@ from blindtest.ledger.store import Store
 from blindtest.records.answers import Answer, Attempt, Prediction, Predictions, weakest
 from blindtest.records.cases import Panel
 from blindtest.records.dependencies import merged
+from blindtest.text.plurals import portion
 
 _KEYS_PER_REPEAT = 1_000_000
 
@@ -48,7 +49,7 @@ class Carried:
             sum(map(len, self.by_repeat)),
             sum(map(len, map(self.missing, self.repeats_to_ask()))),
         )
-        return f"{carried:,} of {carried + missing:,} answers carry over from {some(self.origins, 3)}"
+        return carried_over(carried, carried + missing, self.origins)
 
     def completed(self, strategy: LoadedManifest, asked: Mapping[int, Answers], past: PastCases) -> Answers:
         """The whole attempt, from the repeats that were `asked`. It claims no more than its weakest part."""
@@ -72,6 +73,10 @@ class Carried:
             later_repeats=tuple(later),
             history=source_for(strategy, past),
         )
+
+
+def carried_over(carried: int, answers: int, origins: Collection[str]) -> str:
+    return f"{portion(carried, answers, 'answer', 'carries', 'carry')} over from {some(origins, 3)}"
 
 
 def nothing_carried(panel: StoredPanel, repeats: int = 1) -> Carried:

@@ -142,7 +142,7 @@ def grade_queue(
     """Settle the whole queue, or raise `Incomplete`. Returns what each item took, by its id."""
     outcome = call_all(store, judge, queue.items(), options, journal, budget)
     if outcome.unfinished:
-        missing = GradesMissing(outcome.explain(queue.case_of(), "answers have no grade"))
+        missing = GradesMissing(outcome.explain(queue.case_of(), "answer", "grade"))
         missing.failed = {id for id, error in outcome.failed.items() if error.lasting or not outcome.stopped}
         raise missing
     queue.settle({id: done.result for id, done in outcome.journal.done.items()})

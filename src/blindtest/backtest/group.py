@@ -15,6 +15,7 @@ from blindtest.ledger.panels import StoredPanel, load_panel
 from blindtest.ledger.store import Store
 from blindtest.records.runs import Contamination
 from blindtest.records.tasks import TASKS
+from blindtest.text.plurals import count
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,8 @@ class Group:
                 what = finding.found.replace("-", " ")
                 panel.dataset.store.note(
                     f"Contamination: {folder.path}/{finding.file} holds the {what} of "
-                    f"{len(finding.cases)} of the panel's {len(panel.cases)} cases. The board will show it."
+                    f"{len(finding.cases):,} of the panel's {count(len(panel.cases), 'case')}. "
+                    "The board will show it."
                 )
             self._searched[strategy.id] = found
         return self._searched[strategy.id]

@@ -141,7 +141,7 @@ class OpenStrategy:
         outcome = self._ask_pinned(journal or Journal(), budget)
         if outcome.unfinished and (outcome.stopped or not self.options.errors_as_wrong):
             raise (Incomplete if outcome.stopped else SomeFailed)(
-                outcome.explain(self.panel.case_of, "cases have no answer")
+                outcome.explain(self.panel.case_of, "case", "answer")
             )
         if self.depth and self.counts_documents and not self.components:
             ask = partial(call_all, self.store, self.engine, options=self.options, budget=budget)

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from blindtest.backtest.attempts import lock_attempts
-from blindtest.backtest.carry import carried_to_submit
+from blindtest.backtest.carry import carried_over, carried_to_submit
 from blindtest.backtest.corpora import locate_corpora
 from blindtest.backtest.engines import load_or_external
 from blindtest.backtest.failed_items import grade_failed
@@ -19,7 +19,6 @@ from blindtest.backtest.queue import ERASED_RULING, earlier_grades
 from blindtest.backtest.record import score_and_record
 from blindtest.backtest.reuse import ungraded
 from blindtest.backtest.warnings import warn_if_answers_are_truth
-from blindtest.errors import some
 from blindtest.intake.masking.configured import typed_text_masker
 from blindtest.intake.submissions.answers import read_answers, read_grades, read_rulings
 from blindtest.intake.submissions.joining import ExpectedIds
@@ -69,9 +68,7 @@ def submit(
     predictions = _read_answers(store, file, group, known)
     rulings = _read_grades(store, file, group, id, predictions)
     if carried := count_carried([predictions]):
-        store.note(
-            f"{sum(carried.values()):,} of {len(predictions):,} answers carry over from {some(carried, 3)}."
-        )
+        store.note(f"{carried_over(sum(carried.values()), len(predictions), carried)}.")
     corpora = locate_corpora(store, group.panel.dataset.record, options).versions
     answers = Answers(strategy, predictions, "attested", corpora=corpora)
     supplied = None if rulings is None else _as_grades(predictions, rulings)

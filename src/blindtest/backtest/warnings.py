@@ -11,7 +11,7 @@ from blindtest.records.events import Justification
 from blindtest.records.tasks import TASKS
 from blindtest.records.truth import Truth
 from blindtest.text.labels import same_label
-from blindtest.text.plurals import count
+from blindtest.text.plurals import count, portion
 
 SUSPICIOUS_SHARE = 0.95
 """Of free-text answers. A good classifier gets that many labels right, so there it takes every one."""
@@ -56,6 +56,6 @@ def warn_if_answers_are_truth(
     )
     if pairs and same >= (1 if TASKS[task].labelled else SUSPICIOUS_SHARE) * len(pairs):
         store.note(
-            f"Warning: {same} of {len(pairs)} answers are simply the truth. If the wrong column was taken, "
-            "`blindtest retract` this run and name the right one with --answer."
+            f"Warning: {portion(same, len(pairs), 'answer', 'is', 'are')} simply the truth. If the wrong "
+            "column was taken, `blindtest retract` this run and name the right one with --answer."
         )

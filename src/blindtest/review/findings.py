@@ -7,7 +7,7 @@ from blindtest.ledger.panels import load_panel
 from blindtest.ledger.runs import find_run
 from blindtest.ledger.store import Store
 from blindtest.records.base import opaque_id
-from blindtest.review.session import CardView, Choice, Refused, ReviewSession, messages
+from blindtest.review.session import CardView, Choice, Refused, ReviewSession, messages, more_in_holdout
 from blindtest.stats.shuffle import shuffled
 from blindtest.studies.holdout.looks import disclose_in_review
 from blindtest.studies.judging.labelling import Grader
@@ -43,9 +43,7 @@ class FindingsSession(ReviewSession):
             waiting, pending = len(self.waiting()), len(self._checker.revisions())
         store.note(f"{dataset.id}, truth {dataset.newest_version}: {count(waiting, 'finding')} to check.")
         if closed:
-            store.note(
-                f"{len(closed):,} more are in the holdout. --holdout opens them, and counts as a look."
-            )
+            store.note(more_in_holdout(len(closed)))
         if pending:
             store.note(f"{count(pending, 'earlier decision')} will go into the truth when this review ends.")
 

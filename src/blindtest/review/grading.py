@@ -23,7 +23,7 @@ from blindtest.studies.judging.sampling import (
 )
 from blindtest.studies.truth.thread_messages import as_messages
 from blindtest.text.markup import to_html
-from blindtest.text.plurals import count
+from blindtest.text.plurals import agreeing, count
 
 
 class GradingSession(ReviewSession):
@@ -47,9 +47,8 @@ class GradingSession(ReviewSession):
             f"{waiting} to grade in the {queue} queue."
         )
         if closed := sum(card.holdout for card in self.texts.values()):
-            store.note(
-                f"{closed:,} in this queue are to holdout cases: do not tune a strategy on what you read."
-            )
+            held = agreeing(closed, "is to a holdout case", "are to holdout cases")
+            store.note(f"{closed:,} in this queue {held}: do not tune a strategy on what you read.")
 
     def load(self) -> None:
         loader = EvidenceLoader(self.store)

@@ -16,6 +16,7 @@ from blindtest.records.truth import Quality, Turn
 from blindtest.studies.judging.labelling import Grader
 from blindtest.studies.truth.thread_messages import SPEAKERS
 from blindtest.text.markup import to_html
+from blindtest.text.plurals import agreeing, count
 
 Queue = Literal["sample", "borderline", "triage", "findings"]
 
@@ -118,6 +119,11 @@ class ReviewSession(ABC):
 
 def messages(thread: Sequence[Turn], quotes: Sequence[str] = ()) -> tuple[Passage, ...]:
     return tuple(Passage(to_html(turn.text, quotes), SPEAKERS[turn.by]) for turn in thread)
+
+
+def more_in_holdout(closed: int) -> str:
+    more, them = count(closed, "more is", "more are"), agreeing(closed, "it", "them")
+    return f"{more} in the holdout. --holdout opens {them}, and counts as a look."
 
 
 def _ledger_state(store: Store) -> int:

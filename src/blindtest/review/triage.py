@@ -8,7 +8,7 @@ from blindtest.ledger.layout import RunName
 from blindtest.ledger.store import Store
 from blindtest.records.base import opaque_id
 from blindtest.records.tasks import TASKS
-from blindtest.review.session import CardView, Choice, Passage, Refused, ReviewSession
+from blindtest.review.session import CardView, Choice, Passage, Refused, ReviewSession, more_in_holdout
 from blindtest.studies.judging.labelling import Grader
 from blindtest.studies.judging.sampling import runs_to_review
 from blindtest.studies.verdicts import triage
@@ -35,7 +35,7 @@ class TriageSession(ReviewSession):
         with self.current():
             store.note(f"{self._run}: {count(len(self.waiting()), 'error')} to triage.")
         if closed:
-            store.note(f"{closed:,} more are in the holdout. --holdout opens them, and counts as a look.")
+            store.note(more_in_holdout(closed))
 
     def load(self) -> None:
         loader = EvidenceLoader(self.store)

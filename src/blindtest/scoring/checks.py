@@ -7,7 +7,7 @@ from blindtest.scoring.history import History, flip_words, flips
 from blindtest.scoring.rulings import in_order
 from blindtest.scoring.scorecard import Scored
 from blindtest.scoring.wording import listed, percent
-from blindtest.text.plurals import count
+from blindtest.text.plurals import agreeing, count
 
 _FEWEST_SHARED = 10
 """Answers with two labels. A judge may well beat people's agreement on fewer, by chance."""
@@ -57,7 +57,8 @@ def judge_check(run: Scored, history: History) -> JudgeCheck:
     if measured or run.judge_varies:
         sentence += f"; {flip_words(measured)}"
     if by_models := history.labels.by_models[run.card.dataset]:
-        sentence += f"; the {count(by_models, 'label')} that a model gave do not count as people's"
+        do = agreeing(by_models, "does", "do")
+        sentence += f"; the {count(by_models, 'label')} that a model gave {do} not count as people's"
     graders = history.labels.between_graders(run.card.dataset)
     return JudgeCheck(
         checked=bool(findings),

@@ -10,7 +10,7 @@ from blindtest.scoring.efficiency import partly_measured
 from blindtest.scoring.history import History, flip_words
 from blindtest.scoring.scorecard import Scored
 from blindtest.scoring.wording import listed, percent
-from blindtest.text.plurals import count
+from blindtest.text.plurals import agreeing, count
 
 BEST_TRADE_OFF = "best trade-off"
 AUTHOR_MAY_HAVE_READ = "A strategy's author may still have read the truth."
@@ -86,7 +86,7 @@ def control_warnings(ranked: Sequence[Row], control: Row) -> Iterator[str]:
     if control.strategy == PARROT and control.raw_accuracy >= ECHO_LIMIT:
         yield f"A parrot that repeats the input scores {score}, so this judge or truth rewards echoing."
     if behind := [row.name for row in ranked if not row.beats_control]:
-        verb = "does" if len(behind) == 1 else "do"
+        verb = agreeing(len(behind), "does", "do")
         yield f"{listed(behind)} {verb} not clearly beat the control ({control.name}: {score})."
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from blindtest.errors import InputError, some
 from blindtest.search.trec_documents import read_trec_documents
 from blindtest.tables.reading import open_input
+from blindtest.text.plurals import count
 
 _IDS = ("_id", "doc_id", "docno", "document_id", "corpus_id", "pid", "Issue key", "key", "Issue id", "path")
 _TITLES = ("title", "summary", "subject")
@@ -53,5 +54,6 @@ def read_document_table(path: Path) -> DocumentTable:
                 f'{row.place}: {problem} in column "{ids.name}". Give each its own, in a column "_id".'
             )
     read = some(column.name for column in (titles, *texts) if column)
-    note = f'{path.name}: {len(documents):,} documents, with ids from "{ids.name}" and text from {read}.'
+    found = count(len(documents), "document")
+    note = f'{path.name}: {found}, with ids from "{ids.name}" and text from {read}.'
     return DocumentTable(documents, (*table.notes, note))

@@ -1,6 +1,15 @@
-"""A number with its noun."""
+"""A number with its noun, and the verb that goes with it."""
+
+
+def agreeing(n: int, one: str, many: str) -> str:
+    return one if n == 1 else many
 
 
 def count(n: int, one: str, many: str = "") -> str:
     """Give `many` where an added "s" will not do, as for "case has" and "cases have"."""
-    return f"{n:,} {one if n == 1 else many or one + 's'}"
+    return f"{n:,} {agreeing(n, one, many or one + 's')}"
+
+
+def portion(n: int, total: int, noun: str, one: str, many: str) -> str:
+    """Some of a whole, and then a verb in the form that fits: "1 of 3 cases has", "2 of 3 cases have"."""
+    return f"{n:,} of {count(total, noun)} {agreeing(n, one, many)}"

@@ -26,6 +26,7 @@ from blindtest.records.dependencies import Dependencies, changed, differences, k
 from blindtest.records.runs import Ruling
 from blindtest.runtime.temporary_folders import private_folder
 from blindtest.scoring.evidence import Evidence
+from blindtest.text.plurals import count
 from blindtest.validation.past_cases import choose_again
 from blindtest.validation.problems import Remark, ValidationLog
 from blindtest.validation.trust import all_carried, why_attempt_is_trusted, why_run_is_trusted
@@ -152,7 +153,7 @@ def _replay_attempt(
         raise Damaged(
             path,
             f"is not what {strategy.folder.path} answers in a sandbox, "
-            f"on {len(differing)} of {len(pairs)} cases: {some(differing)}.",
+            f"on {len(differing):,} of {count(len(pairs), 'case')}: {some(differing)}.",
             "Record the attempt with `blindtest run`. "
             'A strategy whose answers vary needs "deterministic": false.',
         )

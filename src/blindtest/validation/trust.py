@@ -14,7 +14,7 @@ from blindtest.records.events import Erasure, Event, Override, Retraction
 from blindtest.records.forward import Arrival
 from blindtest.records.runs import Grades, Run
 from blindtest.records.truth import Resolutions
-from blindtest.text.plurals import count
+from blindtest.text.plurals import agreeing, count
 from blindtest.validation.problems import Remark, ValidationLog
 
 
@@ -28,7 +28,7 @@ def list_trust(
                 continue
             if reason := why_attempt_is_trusted(store, attempt):
                 carried = sum(attempt.carried.values())
-                checked = f" {carried:,} of its answers are carried over."
+                checked = f" {carried:,} of its answers {agreeing(carried, 'is', 'are')} carried over."
                 log.on_trust.append(Remark(path, reason + checked * bool(carried)))
             elif attempt.blinding != "enforced":
                 log.on_trust.append(Remark(path, f"It is {attempt.blinding}, and not enforced."))

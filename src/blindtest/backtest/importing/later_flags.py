@@ -13,6 +13,7 @@ from blindtest.ledger.datasets import StoredDataset
 from blindtest.ledger.store import Store
 from blindtest.records.cases import Case, ColumnMapping, Details
 from blindtest.records.events import Annotation, Remapping
+from blindtest.text.plurals import count
 
 PARTS = ("id", "input", "truth")
 _OUTCOME = ("truth", "closed", "quality", "basis")
@@ -121,9 +122,9 @@ def record_details(
         )
         if divided := _divided_families(dataset.current_cases, details):
             store.note(
-                f"Warning: {len(divided):,} of the families have cases in both dev and the holdout: "
-                f"{some(divided)}. No case is moved, so the holdout is less independent than it looks. "
-                "For a clean split, import the cases as a new dataset with --family."
+                f"Warning: {count(len(divided), 'family has', 'families have')} cases in both dev and the "
+                f"holdout: {some(divided)}. No case is moved, so the holdout is less independent than it "
+                "looks. For a clean split, import the cases as a new dataset with --family."
             )
     if dry_run:
         return dataset

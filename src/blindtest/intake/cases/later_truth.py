@@ -258,4 +258,6 @@ def _summary(changes: Sequence[tuple[Truth, Truth]], total: int) -> str:
     )
     improved = sum(old.quality != "strong" and new.quality == "strong" for old, new in changes)
     detail = ", ".join(f"{n:,} {move}" for move, n in moves.most_common())
-    return f"Changed {len(changes):,} of {total:,} truths, and {improved:,} improved to strong: {detail}."
+    return (
+        f"Changed {len(changes):,} of {count(total, 'truth')}, and {improved:,} improved to strong: {detail}."
+    )

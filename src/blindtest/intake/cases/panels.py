@@ -14,6 +14,7 @@ from blindtest.records.truth import QUALITIES, Truth
 from blindtest.stats.shuffle import shuffled
 from blindtest.text.label_sets import labels_in
 from blindtest.text.labels import label_key
+from blindtest.text.plurals import count
 
 OTHER = "(other)"
 NO_LABEL = "(none)"
@@ -175,10 +176,10 @@ def _fill(pool: Sequence[Case], class_of: Mapping[str, int], quotas: Sequence[in
     taken: set[str] = set()
     for key in shuffled(families, seed):
         needs = Counter(class_of[case] for case in families[key])
-        if all(count <= room[index] for index, count in needs.items()):
+        if all(needed <= room[index] for index, needed in needs.items()):
             taken.update(families[key])
-            for index, count in needs.items():
-                room[index] -= count
+            for index, needed in needs.items():
+                room[index] -= needed
             if not any(room):
                 break
     return [case for case in pool if case.id in taken]
@@ -188,7 +189,7 @@ def _sized(pool: Sequence[Case], size: int, seed: int, notes: list[str]) -> list
     chosen = _fill(pool, {case.id: 0 for case in pool}, [size], seed)
     if len(chosen) < size:
         cause = "no more fit the filters" if len(pool) < size else "families are kept whole"
-        notes.append(f"The panel has {len(chosen):,} cases, not {size:,}: {cause}.")
+        notes.append(f"The panel has {count(len(chosen), 'case')}, not {size:,}: {cause}.")
     return chosen
 
 

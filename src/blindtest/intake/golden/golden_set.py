@@ -126,7 +126,7 @@ def revise_golden(golden: GoldenSet, *, cases: Sequence[Case], previous: Mapping
         notes.append(problem)
     truths = tuple(checked[id].truth() if id in checked else previous[id] for id in recorded)
     changed = sum(truth != previous[truth.case] for truth in truths)
-    return Revision(truths, (*notes, f"Changed {changed:,} of {len(truths):,} truths."), changed)
+    return Revision(truths, (*notes, f"Changed {changed:,} of {count(len(truths), 'truth')}."), changed)
 
 
 def _masked(questions: Sequence[Question], masker: Masker, notes: list[str]) -> list[Question]:

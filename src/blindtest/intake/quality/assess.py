@@ -20,7 +20,7 @@ from blindtest.records.base import Task
 from blindtest.records.tasks import TASKS
 from blindtest.records.truth import QUALITIES, Quality, Truth
 from blindtest.text.language import is_english
-from blindtest.text.plurals import count
+from blindtest.text.plurals import agreeing, count
 
 _SWEEP_SECONDS = 300
 _SWEEP_CASES = 5
@@ -122,8 +122,9 @@ def few_strong(truths: Collection[Truth]) -> str | None:
         return None
     mirror = " A strategy that repeats its input will look good against echoes." if counts["echo"] else ""
     few = f"Only {counts['strong']:,}" if counts["strong"] else "None"
+    have = agreeing(counts["strong"], "has", "have")
     return (
-        f"{few} of {len(truths):,} cases have a strong truth, so a score will show "
+        f"{few} of {count(len(truths), 'case')} {have} a strong truth, so a score will show "
         f"plausibility, not proven accuracy.{mirror} Add better outcomes with `blindtest truth`, "
         "or draw a panel with `--quality strong`."
     )

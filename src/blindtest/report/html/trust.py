@@ -96,7 +96,7 @@ def _truth(group: Group) -> Check:
     if findings and not findings.checked:
         return Check("Truth", False, "Findings are unchecked", grounds)
     if findings:
-        answer = f"{findings.stood:,} of {findings.checked:,} checked findings stood"
+        answer = f"{findings.stood:,} of {count(findings.checked, 'checked finding')} stood"
         return Check("Truth", findings.stood == findings.checked, answer, grounds)
     return Check("Truth", True, "Strong throughout", "Every case has a real outcome to grade against.")
 

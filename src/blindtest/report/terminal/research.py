@@ -9,7 +9,7 @@ from blindtest.studies.research.coverage import ConceptState, ResearchCoverage
 from blindtest.studies.research.merge import ResearchMerge
 from blindtest.studies.research.plan import ResearchPlan
 from blindtest.studies.research.run import ResearchProgress
-from blindtest.text.plurals import count
+from blindtest.text.plurals import agreeing, count
 
 GAPS_SHOWN = 15
 
@@ -61,8 +61,9 @@ def coverage_blocks(coverage: ResearchCoverage, strategy: str, *, sources: bool)
         yield "There are no dev cases to measure coverage on."
         return
     yield (
-        f"{coverage.covered:,} of {count(coverage.n, 'dev case')} ({percent(coverage.coverage)}) find "
-        "relevant knowledge. That is a match of words: `blindtest try` shows whether the answers are right."
+        f"{coverage.covered:,} of {count(coverage.n, 'dev case')} ({percent(coverage.coverage)}) "
+        f"{agreeing(coverage.covered, 'finds', 'find')} relevant knowledge. "
+        "That is a match of words: `blindtest try` shows whether the answers are right."
     )
     if gaps := coverage.gaps[:GAPS_SHOWN]:
         yield Heading(f"Gaps ({len(gaps)} of {len(coverage.gaps):,})")

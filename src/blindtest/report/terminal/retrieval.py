@@ -9,7 +9,7 @@ from blindtest.report.terminal.document import Block, Bullets, Heading, Table, s
 from blindtest.scoring.wording import NOTHING, percent, points, with_span
 from blindtest.studies.retrieval.misses import Anchor, Bucket, MissAnalysis
 from blindtest.studies.retrieval.phrasing import Breakdown, QuestionGrouping, QuestionSet, ScoreGap
-from blindtest.text.plurals import count
+from blindtest.text.plurals import agreeing, count
 
 _MISSES_SHOWN, _MISSES_IN_DETAIL = 5, 20
 
@@ -37,8 +37,9 @@ def misses_blocks(misses: MissAnalysis, *, details: bool) -> Iterator[Block]:
     yield Heading(misses.run)
     yield (
         f"Per question: {misses.answered:,} of {misses.questions:,} "
-        f"({percent(share)}) have a hit among the {misses.served} results "
-        f"served. The counts below are per anchor, of which there are {len(misses.anchors):,}: each document "
+        f"({percent(share)}) {agreeing(misses.answered, 'has', 'have')} a hit "
+        f"among the {count(misses.served, 'result')} served. "
+        f"The counts below are per anchor, of which there are {len(misses.anchors):,}: each document "
         "or line that a question expects counts once."
     )
     meanings = {

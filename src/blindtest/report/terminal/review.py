@@ -7,7 +7,7 @@ from pathlib import Path
 from blindtest.report.terminal.document import Block
 from blindtest.review.sheet import ImportedLabels
 from blindtest.scoring.wording import listed
-from blindtest.text.plurals import count
+from blindtest.text.plurals import agreeing, count
 
 NEXT_STEPS = (
     "`blindtest calibrate JUDGE` holds the judge against the labels, and `board` has the corrected scores."
@@ -40,7 +40,7 @@ def imported_blocks(imported: ImportedLabels) -> Iterator[Block]:
     if skipped := imported.skipped:
         rows = f"Row {skipped[0]} was" if len(skipped) == 1 else f"Rows {listed([*map(str, skipped)])} were"
         yield f"{rows} skipped. A run's labels count up to its first gap, as people skip the hard ones."
-    verb = "counts" if 1 in (imported.counted, graded) else "count"
+    verb = agreeing(imported.counted, "counts", "count")
     yield (
         f"{imported.counted:,} of the sheet's {count(graded, 'label')} {verb} towards corrected scores."
         + (" Fill in what was skipped, and hand the sheet in again." if skipped else "")

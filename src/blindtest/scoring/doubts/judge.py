@@ -9,7 +9,7 @@ from blindtest.scoring.doubts import commands
 from blindtest.scoring.history import History, most_of
 from blindtest.scoring.scorecard import Scored
 from blindtest.scoring.wording import gap_with_span
-from blindtest.text.plurals import count
+from blindtest.text.plurals import count, portion
 
 GOOD_KAPPA = 0.6
 """By convention, agreement above this is substantial."""
@@ -130,6 +130,6 @@ def _beyond_judge(run: Scored) -> Iterator[Doubt]:
         ("language", run.foreign_truths, "in a language that it cannot read"),
     ):
         if cases > MOST_BEYOND_JUDGE * card.n:
-            text = f"For judge {card.judge}, {cases:,} of {count(card.n, 'truth')} are {problem}."
+            text = f"For judge {card.judge}, {portion(cases, card.n, 'truth', 'is', 'are')} {problem}."
             settle = f"blindtest distil {card.dataset} --by DISTILLER" if kind == "long-truth" else None
             yield Doubt(kind, text, settle or commands.change_judge(run), blocks=False)

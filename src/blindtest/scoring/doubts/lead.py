@@ -13,7 +13,7 @@ from blindtest.scoring.doubts import commands, forward, judge, mounts
 from blindtest.scoring.history import History
 from blindtest.scoring.scorecard import Scored
 from blindtest.scoring.wording import listed, percent
-from blindtest.text.plurals import count
+from blindtest.text.plurals import agreeing, count
 
 _FEWEST_CHECKED = 10
 """Fewer findings than this say little of the others."""
@@ -110,7 +110,7 @@ class Lead:
             if met and ours and not self.contest.beats(ours.weights, rival.weights):
                 unbeaten.setdefault(rival.card.strategy, rival)
         if unbeaten:
-            were = "was" if len(unbeaten) == 1 else "were"
+            were = agreeing(len(unbeaten), "was", "were")
             text = f"It did not beat {listed(list(unbeaten))}, which {were} retracted."
             yield Doubt(
                 "retracted-rival", text, commands.run_again(next(iter(unbeaten.values()))), blocks=False

@@ -158,7 +158,7 @@ def _ask(
         outcome = call_all(store, engine, list(distinct.values()), options, journal)
     if outcome.unfinished:
         openings = {id: _text(item.answer)[:40] for id, item in distinct.items()}
-        raise Incomplete(f"{outcome.explain(openings, 'answers have no grade')}\n{RESUME}")
+        raise Incomplete(f"{outcome.explain(openings, 'answer', 'grade')}\n{RESUME}")
     return {id: done.result for id, done in journal.done.items()}
 
 

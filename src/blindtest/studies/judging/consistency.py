@@ -145,7 +145,7 @@ def _for_judge(store: Store, judge: LoadedManifest, panel: StoredPanel, options:
 def _replies(store: Store, work: _RepeatedWork, outcome: Outcome[Any]) -> dict[str, Answer | Ruling]:
     """By case. Some errors are a finding, but a round that was cut short has measured nothing."""
     if outcome.unfinished:
-        trouble = outcome.explain(work.case_of, "cases have no reply")
+        trouble = outcome.explain(work.case_of, "case", "reply")
         if outcome.stopped or len(outcome.unfinished) == outcome.asked:
             raise Incomplete(f"{trouble}\n{RESUME}")
         store.note(trouble)

@@ -22,6 +22,7 @@ from blindtest.records.base import Result
 from blindtest.studies.holdout.looks import disclose_truth
 from blindtest.studies.truth.findings_file import FindingsFile, read_findings
 from blindtest.studies.truth.threads import Threads, sort_threads
+from blindtest.text.plurals import portion
 
 MOST_LISTED = 20
 _PARTIAL = "To record the findings so far, and leave the other cases as they are, add --partial."
@@ -177,7 +178,7 @@ def _ask(
     if not outcome.unfinished:
         return None
     case_of = {item.id: case for case, item in threads.unread.items()}
-    return f"{outcome.explain(case_of, 'threads have no valid reply')}\n{RESUME}"
+    return f"{outcome.explain(case_of, 'thread', 'valid reply')}\n{RESUME}"
 
 
 def _estimate(
@@ -211,7 +212,8 @@ def _file_shortfall(
         return None
     return "\n".join(
         [
-            f"{len(waiting):,} of {len(threads.items):,} threads have no valid reply. {file.describe()}",
+            f"{portion(len(waiting), len(threads.items), 'thread', 'has', 'have')} no valid reply. "
+            f"{file.describe()}",
             *(f'  {one.place} ("{one.id}"): {one.problem}.' for one in file.invalid[:MOST_LISTED]),
             "The valid replies are kept. Send the others with --findings, in this file or another; "
             f"`blindtest pack DIR --dataset {dataset.id} --distiller {threads.distiller}` packs only those.",

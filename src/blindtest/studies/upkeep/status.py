@@ -26,7 +26,7 @@ from blindtest.records.base import Result, Task
 from blindtest.scoring.wording import listed
 from blindtest.studies.truth.threads import Backlog, backlog
 from blindtest.studies.upkeep.interrupted import interrupted_work
-from blindtest.text.plurals import count
+from blindtest.text.plurals import agreeing, count
 
 
 class DatasetStatus(Result):
@@ -148,7 +148,7 @@ def _stale(dataset: StoredDataset, unread: Backlog | None) -> Iterator[Todo]:
     texts = [_not_read(unread)] if unread else []
     for panel, judge, to_run, to_grade in reversed(catch_up_steps(dataset)):
         if to_run:
-            texts.append(f"{listed(to_run)} {_has(to_run)} not answered {panel}.")
+            texts.append(f"{listed(to_run)} {agreeing(len(to_run), 'has', 'have')} not answered {panel}.")
         if to_grade and not is_external(store, "judge", judge):
             texts.append(_ungraded(dataset, judge, to_grade, panel))
     if texts:
@@ -199,10 +199,6 @@ def _not_read(unread: Backlog) -> str:
 
 def _ungraded(dataset: StoredDataset, judge: str, ids: Sequence[str], panel: str) -> str:
     return f"{judge} has not graded {listed(ids)} on {panel} against truth {dataset.newest_version}."
-
-
-def _has(ids: Sequence[str]) -> str:
-    return "has" if len(ids) == 1 else "have"
 
 
 def _unused(datasets: Sequence[StoredDataset], strategies: Sequence[FolderStatus]) -> Iterator[Todo]:

@@ -269,7 +269,8 @@ def _rules(rows: Sequence[CaseResult], by: str | None, positive: str | None) -> 
 def _caveats(side: _SplitResults, split: Split) -> Iterator[str]:
     rows = side.rows
     if others := sum(case.split != split for case in side.evidence.cases):
-        yield f"Only the {split} cases of {side.run} count as {split}: {others:,} others were set aside."
+        aside = count(others, "other was", "others were")
+        yield f"Only the {split} cases of {side.run} count as {split}: {aside} set aside."
     if silent := sum(answered(row) and _has_no_confidence(row) for row in rows):
         yield f"No rule accepts the {count(silent, f'{split} answer')} without a confidence."
     if undecided := sum(row.quality == "unavailable" and bool(row.input) for row in rows):
