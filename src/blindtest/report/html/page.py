@@ -4,6 +4,7 @@ import base64
 import hashlib
 import re
 from collections.abc import Iterator
+from functools import cache
 from importlib.resources import files
 
 import jinja2
@@ -59,6 +60,7 @@ def render_report(contents: Contents) -> Iterator[bytes]:
     yield b"\n</body>\n</html>\n"
 
 
+@cache
 def _templates() -> jinja2.Environment:
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
