@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -11,6 +12,9 @@ from support.project import Project  # noqa: E402
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+# As the `blindtest` program does. Most tests run its commands in this process.
+gc.set_threshold(100_000)
 
 # Tests may import these libraries before blindtest has turned their telemetry off.
 os.environ.update(HF_HUB_DISABLE_TELEMETRY="1", ORT_DISABLE_TELEMETRY="1")

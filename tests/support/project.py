@@ -46,6 +46,8 @@ class Project:
         project = cls(Path(folder) / "ledger")
         project.root.mkdir(parents=True)
         project.run("init")
+        for sample in project.root.glob(".git/hooks/*.sample"):  # Most tests start by copying this ledger.
+            sample.unlink()
         return project
 
     def copy(self, folder):
