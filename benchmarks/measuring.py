@@ -8,7 +8,7 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterable
 from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
@@ -42,7 +42,10 @@ def measure(*words: object, cwd: Path, exit_codes: Container[int] = (0,)) -> Cos
 
 
 def median(once: Callable[[], Cost], repeats: int) -> Cost:
-    costs = [once() for _ in range(repeats)]
+    return middle([once() for _ in range(repeats)])
+
+
+def middle(costs: Iterable[Cost]) -> Cost:
     return Cost(*map(statistics.median, zip(*costs, strict=True)))
 
 

@@ -1,9 +1,10 @@
 """`import` and `run` on real support threads, beside another release. Prints Markdown tables.
 
-    python benchmarks/threads.py cab_recent.jsonl OTHER_VENV/bin/blindtest [--threads 2000]
+    python benchmarks/threads.py cab_recent.jsonl OTHER_VENV/bin/blindtest [--threads 2000] [--turns 7]
 
 The file is `dataset/cab_recent.jsonl` of github.com/amazon-science/CodeAssistBench. Both releases run
 on copies of the ledger that the other one imported, and it exits 1 if any grade or reason differs.
+The releases take turns, and the figures are medians.
 """
 
 import argparse
@@ -11,6 +12,7 @@ import compileall
 import json
 import re
 import shutil
+import statistics
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -20,7 +22,7 @@ from pathlib import Path
 from typing import Any
 from zlib import crc32
 
-from measuring import BLINDTEST, Cost, measure, print_row
+from measuring import BLINDTEST, Cost, measure, middle, print_row
 
 import blindtest
 
@@ -96,35 +98,44 @@ def grades(ledger: Path) -> list[list[Any]]:
     return [json.loads(file.read_bytes())["grades"] for file in files]
 
 
-def compare(folder: Path, originals: list[Thread], other: Path, size: int) -> bool:
-    """Print both releases' costs. Returns whether they graded alike."""
+def take_turn(folder: Path, originals: list[Thread], other: Path, size: int) -> dict[str, tuple[Cost, Cost]]:
+    """Each step's cost with the other release and with this one. Exits if they grade differently."""
+    folder.mkdir()
     theirs, ours = folder / "theirs", folder / "ours"
     imports = imported(other, theirs, originals, size), imported(BLINDTEST, folder / "new", originals, size)
     add_strategies(other, theirs, originals)
     shutil.copytree(theirs, ours)
     runs = measure(other, *RUN, cwd=theirs), measure(BLINDTEST, *RUN, cwd=ours)
-    print_row(f"{size:,} threads", "The other release", "This one", "Share of the CPU time")
-    print_row(*["---"] * 4)
-    for step, (before, after) in {"`import`": imports, "`run` of four strategies": runs}.items():
-        times = (f"{cost.cpu:.1f} s ({cost.wall:.1f} s on the clock)" for cost in (before, after))
-        print_row(step, *times, f"{after.cpu / before.cpu:.2f}")
-    expected = grades(theirs)
-    same = bool(expected) and grades(ours) == expected
-    print(f"\nThe {sum(map(len, expected)):,} grades and reasons {'are the same' if same else 'DIFFER'}.")
-    return same
+    if not (expected := grades(theirs)) or grades(ours) != expected:
+        sys.exit("The releases' grades or reasons DIFFER.")
+    return {"`import`": imports, "`run` of four strategies": runs}
 
 
-def main() -> int:
+def compare(folder: Path, originals: list[Thread], other: Path, size: int, repeats: int) -> None:
+    turns = [take_turn(folder / str(turn), originals, other, size) for turn in range(repeats)]
+    print_row(f"{size:,} threads", "The other release", "This one", "Share of the CPU time", "Its range")
+    print_row(*["---"] * 5)
+    for step in turns[0]:
+        pairs = [turn[step] for turn in turns]
+        costs = (middle(side) for side in zip(*pairs, strict=True))
+        times = (f"{cost.cpu:.1f} s ({cost.wall:.1f} s on the clock)" for cost in costs)
+        shares = [after.cpu / before.cpu for before, after in pairs]
+        print_row(step, *times, f"{statistics.median(shares):.2f}", f"{min(shares):.2f} to {max(shares):.2f}")
+    print(f"\nThe {sum(map(len, grades(folder / '0/ours'))):,} grades and reasons are the same.")
+
+
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("file", type=Path)
     parser.add_argument("other", type=Path, help="the other release's program")
     parser.add_argument("--threads", type=int, default=2_000)
+    parser.add_argument("--turns", type=int, default=7)
     given = parser.parse_args()
     originals = [json.loads(line) for line in given.file.read_bytes().splitlines()]
     compileall.compile_dir(Path(blindtest.__file__).parent, quiet=1)  # As installing a wheel does.
     with tempfile.TemporaryDirectory() as scratch:
-        return int(not compare(Path(scratch), originals, given.other.absolute(), given.threads))
+        compare(Path(scratch), originals, given.other.absolute(), given.threads, given.turns)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()
