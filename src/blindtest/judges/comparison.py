@@ -23,7 +23,7 @@ class CaseReading:
     def __init__(self, input: str, truth: str, acceptable: tuple[str, ...], is_strong: bool) -> None:
         asked = sentences(input)
         self._asked, self._repeats = set(asked), set(map(_letters, asked))
-        self._spelling = Spelling(f"{input}\n{truth}")
+        self._spelling = Spelling(input, truth)
         self._acceptable = acceptable
         self.truth = clauses(sentences(truth))
         self.given = terms(input)
@@ -118,11 +118,12 @@ class Comparison:
     def spelled(self, some: Set[str]) -> str:
         """The first few of these terms as the texts spell them, for a reason."""
         spellings: dict[str, str] = {}
-        for clause in self.answer + self.truth:
-            for word in clause.words:
-                if term(word) in some:
-                    spellings.setdefault(term(word), word[:30])
-        return ", ".join(list(spellings.values())[:5])
+        for word in chain.from_iterable(clause.words for clause in self.answer + self.truth):
+            if term(word) in some:
+                spellings.setdefault(term(word), word[:30])
+                if len(spellings) == min(5, len(some)):
+                    break
+        return ", ".join(spellings.values())
 
 
 def weight(some: Iterable[str]) -> float:

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import count, pairwise
+from itertools import count, filterfalse, pairwise
 from operator import add
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from blindtest.judges.vocabulary import CLOSING, FAULTS, FILLER, FUNCTION_WORDS, NEGATIONS, term
 from blindtest.text.patterns import lazy_pattern
@@ -51,7 +53,7 @@ _SPELLINGS = (
     (lazy_pattern(r"^(?!\A(?:[02-9]|\d\d))[ \t]*+(?:[-*•]|\d{1,2}[.)])[ \t]++(?=\S)", re.MULTILINE), "- "),
     (lazy_pattern(r"(\d)(?=(?:[kmgt]i?b|ms|min|[shkmgx])\b)"), r"\1 "),  # 512mb
     (lazy_pattern(r"v(?<!\wv)(?=\d)"), ""),  # v3.11
-    (lazy_pattern(r"[-−](?<![^\s(=].)(?=\d)"), "minus"),  # -1 is not 1
+    *((lazy_pattern(rf"{sign}(?<![^\s(=].)(?=\d)"), "minus") for sign in "-−"),  # -1 is not 1
     (lazy_pattern(r"no-(?<!\wno-)"), "no"),  # no-cache negates nothing
 )
 _GERMAN = lazy_pattern(r"\b(?:[Dd]ie [A-ZÄÖÜ]\w++ [a-zäöü]|(?:Der|Das|und|ist|nicht|wurde|weil) )")
@@ -60,6 +62,7 @@ _FALSE_FRIENDS = lazy_pattern(r"\b(?:die|den|war|waren)\b", re.IGNORECASE)
 """Function words in German, and key terms in English."""
 _SLASHED = lazy_pattern(r"(?<![\w/.~-])[a-z]++(?:/[a-z]++)++(?![\w/-]|\.\w)")
 _LETTERS = lazy_pattern(r"([a-z]++)")
+_ONLY_LETTERS = bytes(code if "a" <= chr(code) <= "z" else ord(" ") for code in range(256))
 _CLOSING_NOTICE = frozenset(
     map(
         term,
@@ -68,9 +71,7 @@ _CLOSING_NOTICE = frozenset(
 )
 
 
-class Clause(NamedTuple):
-    sentence: int
-    """The number of the sentence that it stands in."""
+class Clause(Struct, frozen=True, gc=False):
     words: tuple[str, ...]
     terms: tuple[str, ...]
     """Its key terms, in order."""
@@ -82,6 +83,8 @@ class Clause(NamedTuple):
     """It begins with "or"."""
     bullet: bool
     """It begins an item of a list, or is a few bare words on a line of their own."""
+    sentence: int = 0
+    """The number of the sentence that it stands in."""
 
 
 def terms(text: str) -> frozenset[str]:
@@ -99,15 +102,14 @@ def clauses(text: Iterable[str]) -> list[Clause]:
     found: list[Clause] = []
     disowned: set[int] = set()
     for number, sentence in enumerate(text):
-        may_deny = _MAY_DENY.search(sentence)
-        for part, denied in _parts(sentence, may_deny and _DENIAL.search(sentence)):
-            dismissal = may_deny and _MAY_DENY.search(part) and _DISMISSAL.search(part)
-            if dismissal and terms(_DISMISSAL.sub(" ", part)) <= FILLER:
-                # "… but that was not the cause" has no subject of its own, and means the words before it.
-                disowned.add(max(0, len(found) - 1))
+        for clause in _read_sentence(sentence):
+            if clause:
+                found.append(replace(clause, sentence=number))
             else:
-                found += _cut(number, part, dismissed=denied or bool(dismissal), alone=part == sentence)
-    return [clause._replace(dismissed=True) if at in disowned else clause for at, clause in enumerate(found)]
+                disowned.add(max(0, len(found) - 1))
+    for at in disowned if found else ():
+        found[at] = replace(found[at], dismissed=True)
+    return found
 
 
 def additions(truth: str, asked: str) -> frozenset[str]:
@@ -131,10 +133,13 @@ def terms_beyond(truth: Iterable[Clause], given: frozenset[str]) -> frozenset[st
 
 
 class Spelling:
-    """Where a text parts its words."""
+    """Where some texts part their words."""
 
-    def __init__(self, model: str) -> None:
-        self._words = theirs = _LETTERS.findall(_prepare(model))
+    def __init__(self, *texts: str) -> None:
+        # The single texts are in the cache. Only where one is German must they be prepared as a whole.
+        prepared = [_prepare("\n".join(texts))] if any(map(_is_german, texts)) else map(_prepare, texts)
+        model = " ".join(prepared).encode(errors="surrogatepass")
+        self._words = theirs = model.translate(_ONLY_LETTERS).decode().split()
         self._whole = set(theirs)
         twos = list(map(add, theirs, theirs[1:]))
         self._twos = dict(zip(twos, count()))
@@ -171,13 +176,32 @@ def _as_list(slashed: re.Match[str]) -> str:
 
 
 @lru_cache(maxsize=16)
+def _is_german(text: str) -> bool:
+    return any(map(text.__contains__, _GERMAN_HINTS)) and bool(_GERMAN.search(text))
+
+
+@lru_cache(maxsize=16)
 def _prepare(text: str) -> str:
-    if any(map(text.__contains__, _GERMAN_HINTS)) and _GERMAN.search(text):
+    if _is_german(text):
         text = _FALSE_FRIENDS.sub("der", text)
     text = text.lower().replace("’", "'")
     for pattern, replacement in _SPELLINGS:
         text = pattern.sub(replacement, text)
-    return _SLASHED.sub(_as_list, text) if "/" in text else text
+    return "\n".join([_SLASHED.sub(_as_list, line) if "/" in line else line for line in text.split("\n")])
+
+
+@lru_cache(maxsize=4096)  # Answers from a runbook or a template repeat their sentences.
+def _read_sentence(sentence: str) -> tuple[Clause | None, ...]:
+    """None stands for a dismissal of the words before it: "… but that was not the cause"."""
+    found: list[Clause | None] = []
+    may_deny = _MAY_DENY.search(sentence)
+    for part, denied in _parts(sentence, may_deny and _DENIAL.search(sentence)):
+        dismissal = may_deny and _MAY_DENY.search(part) and _DISMISSAL.search(part)
+        if dismissal and terms(_DISMISSAL.sub(" ", part)) <= FILLER:
+            found.append(None)
+        else:
+            found += _cut(part, dismissed=denied or bool(dismissal), alone=part == sentence)
+    return tuple(found)
 
 
 def _parts(sentence: str, denial: re.Match[str] | None) -> list[tuple[str, bool]]:
@@ -191,14 +215,14 @@ def _parts(sentence: str, denial: re.Match[str] | None) -> list[tuple[str, bool]
     ]
 
 
-def _cut(sentence: int, text: str, *, dismissed: bool, alone: bool) -> Iterator[Clause]:
+def _cut(text: str, *, dismissed: bool, alone: bool) -> Iterator[Clause]:
     spoken = words(text)
     alternative = bool(ALTERNATIVE.match(text))
     bullet = text.startswith("- ") or (alone and len(spoken) <= 3 and FUNCTION_WORDS.isdisjoint(spoken))
     for start in range(0, len(spoken), LONGEST_CLAUSE):
         piece = tuple(spoken[start : start + LONGEST_CLAUSE])
-        if found := tuple([term(word) for word in piece if word not in FUNCTION_WORDS]):
-            yield Clause(sentence, piece, found, _negated(piece, len(found)), dismissed, alternative, bullet)
+        if found := tuple(map(term, filterfalse(FUNCTION_WORDS.__contains__, piece))):
+            yield Clause(piece, found, _negated(piece, len(found)), dismissed, alternative, bullet)
 
 
 def _negated(spoken: tuple[str, ...], key_terms: int) -> frozenset[int]:

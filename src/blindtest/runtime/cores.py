@@ -3,6 +3,7 @@
 `multiprocessing` would either fork a process that has threads, or run the caller's script again.
 """
 
+import gc
 import pickle
 import signal
 import subprocess
@@ -50,6 +51,7 @@ def _results(outbox: IO[bytes]) -> Iterator[Any]:
 
 def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # On Ctrl-C, the first process ends the others.
+    gc.set_threshold(100_000)  # As the program itself does.
     with suppress(EOFError, BrokenPipeError), open(sys.stdout.fileno(), "wb", closefd=False) as outbox:
         function, jobs = pickle.load(sys.stdin.buffer)
         for job in jobs:

@@ -13,7 +13,7 @@ from blindtest.text.patterns import lazy_pattern
 from blindtest.text.tokens import UNSPACED
 
 _ESCAPE = lazy_pattern(r"\\++(?:u([0-9a-fA-F]{4})|[nrtNRT])?")
-_SIGN = lazy_pattern(r"[^\w\x00-\x7f]")
+_SIGN = lazy_pattern(r"[^\x00-\x7f](?<!\w)")
 _READABLE = re.compile(rb"(?:[\t\n\r -~]|[\xc2-\xf4][\x80-\xbf]{1,3}+){8,}+")
 _EDGES = b'\n\r\t",:;|=<>{}[]`'
 _KEPT = (ascii_lowercase + digits).encode() + bytes(range(128, 256))
