@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from blindtest.backtest.board import standings
+from blindtest.backtest.board import cached_standings
 from blindtest.backtest.evidence import EvidenceLoader
 from blindtest.backtest.score import cached_scores
 from blindtest.errors import InputError
@@ -47,7 +47,7 @@ def _gather(store: Store, audience: Audience) -> Contents:
     else:
         guarded = strategies if audience.summary else quoting_holdout(loader, runs.values())
     scored = cached_scores(store, list(runs))
-    board = standings(store, scored)
+    board = cached_standings(store, scored)
     events = store.live(Event)
     return Contents(
         audience=audience,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 
-from blindtest.backtest.board import standings
+from blindtest.backtest.board import cached_standings
 from blindtest.backtest.calls import Budget
 from blindtest.backtest.engines import load_manifest
 from blindtest.backtest.estimates import Estimate, as_estimate, estimate
@@ -220,7 +220,7 @@ def _groups(
     dataset: StoredDataset, scored: Sequence[Scored]
 ) -> tuple[list[leaderboard.Group], list[leaderboard.Group]]:
     """The present standings, and those on the same kind of panel that came before them."""
-    board = standings(dataset.store, scored)
+    board = cached_standings(dataset.store, scored)
     for part in ("", "-dev"):
         panels = {dataset.panel_of(batch) + part for batch in dataset.batch_ids}
         alike = [group for group in board.groups if group.panel in panels and group.dataset == dataset.id]
