@@ -53,7 +53,7 @@ print(json.dumps({"findings": [finding], "contrary_search": "None."}))
 """
 OPEN_REVIEW = """import signal, sys
 from blindtest import Ledger
-Ledger(".").review(queue=sys.argv[-1], by="Ann", on_ready=lambda url: signal.raise_signal(signal.SIGINT))
+Ledger(".").review(queue=sys.argv[-1], by="first", on_ready=lambda url: signal.raise_signal(signal.SIGINT))
 """
 """The server is stopped as soon as it is ready, which the command line cannot ask for."""
 
@@ -201,7 +201,7 @@ def diagnosis_steps(originals: list[Thread]) -> list[Step]:
         Step("show mistaken CASE", "of one case"),
         Step("override mistaken CASE correct --reason Read"),
         Step("review --queue sample", "until the page is served"),
-        Step("review --export ../sheet.csv --by Bob", "to a sheet", needed=True),
+        Step("review --export ../sheet.csv --by second", "to a sheet", needed=True),
         Step("review --labels ../sheet.csv", "from a sheet", fill_sheet, needed=True),
         Step("calibrate reference-v1"),
         Step("pack ../to-answer --panel threads", "to answer"),
