@@ -1,6 +1,6 @@
 import pytest
 
-from blindtest.text.plurals import portion
+from blindtest.text.plurals import first_few, portion
 
 
 @pytest.mark.parametrize(
@@ -14,3 +14,8 @@ from blindtest.text.plurals import portion
 )
 def test_the_noun_agrees_with_the_whole_and_the_verb_with_the_part(n, total, expected):
     assert portion(n, total, "case", "has", "have") == expected
+
+
+def test_a_list_is_cut_only_where_something_is_left_out():
+    assert first_few(["a", "b"], "; ", 2) == "a; b"
+    assert first_few(["a", "b", "c"], "; ", 2) == "a; b and 1 more"

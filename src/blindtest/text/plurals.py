@@ -1,4 +1,6 @@
-"""A number with its noun, and the verb that goes with it."""
+"""Counts in messages: a number with its noun and verb, and a list that is cut short."""
+
+from collections.abc import Sequence
 
 
 def agreeing(n: int, one: str, many: str) -> str:
@@ -13,3 +15,9 @@ def count(n: int, one: str, many: str = "") -> str:
 def portion(n: int, total: int, noun: str, one: str, many: str) -> str:
     """Some of a whole, and then a verb in the form that fits: "1 of 3 cases has", "2 of 3 cases have"."""
     return f"{n:,} of {count(total, noun)} {agreeing(n, one, many)}"
+
+
+def first_few(texts: Sequence[str], separator: str, limit: int = 5) -> str:
+    """As in "a; b and 3 more"."""
+    more = len(texts) - limit
+    return separator.join(texts[:limit]) + (f" and {more:,} more" if more > 0 else "")

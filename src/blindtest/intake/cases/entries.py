@@ -15,7 +15,7 @@ from blindtest.records.base import Task
 from blindtest.records.cases import Part, Split
 from blindtest.records.tasks import TASKS
 from blindtest.records.truth import Quality, Truth, Turn
-from blindtest.text.plurals import count
+from blindtest.text.plurals import count, first_few
 
 
 class Exported(msgspec.Struct, frozen=True, gc=False):
@@ -135,7 +135,7 @@ def collapse(entries: Sequence[Entry], notes: list[str]) -> list[Entry]:
 
 
 def places(listed: Sequence[str]) -> str:
-    return "; ".join(listed[:5]) + (f" and {len(listed) - 5:,} more" if len(listed) > 5 else "")
+    return first_few(listed, "; ")
 
 
 def _fields(entry: Entry) -> dict[str, object]:

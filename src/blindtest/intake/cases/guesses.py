@@ -13,7 +13,7 @@ from blindtest.intake.cases.usual_names import TRUTHS
 from blindtest.records.base import Task
 from blindtest.tables.cells import FORMULA_ERRORS
 from blindtest.tables.table import loosely
-from blindtest.text.plurals import count
+from blindtest.text.plurals import count, first_few
 from blindtest.text.tokens import words
 
 _MOST_LABELS = 200
@@ -92,10 +92,7 @@ def require_plain_truth(source: ExportFile, columns: Columns) -> None:
 def guess_notes(source: ExportFile, columns: Columns, task: Task) -> Iterator[str]:
     """Where each part was taken from, and a column that the user may have meant."""
     origins = {part: origin.split(" + ") for part, origin in source.mapping(task).items() if part != "preset"}
-    chosen = [
-        f"{part} from {' + '.join(names[:5])}" + (f" and {len(names) - 5:,} more" if names[5:] else "")
-        for part, names in origins.items()
-    ]
+    chosen = [f"{part} from {first_few(names, ' + ')}" for part, names in origins.items()]
     if source.preset:
         yield f"Read with the {source.preset} preset: {'; '.join(chosen)}."
     elif not (columns.id and columns.input and columns.truth):

@@ -14,7 +14,7 @@ from blindtest.studies.retrieval.parity.baseline import ParityBaseline
 from blindtest.studies.retrieval.parity.causes import CAUSE_NAMES
 from blindtest.studies.retrieval.parity.check import FailedQuery, ParityCheck
 from blindtest.text import printable
-from blindtest.text.plurals import count
+from blindtest.text.plurals import count, first_few
 
 _PATHS_SHOWN = 10
 _CASES_SHOWN = 20
@@ -177,8 +177,7 @@ def _describe(failure: FailedQuery) -> str:
 
 
 def _paths(paths: Sequence[str]) -> str:
-    more = f" and {len(paths) - _PATHS_SHOWN:,} more" if len(paths) > _PATHS_SHOWN else ""
-    return ", ".join(shorten(path, 200) for path in paths[:_PATHS_SHOWN]) + more
+    return first_few([shorten(path, 200) for path in paths], ", ", _PATHS_SHOWN)
 
 
 def _against_baseline(parity: ParityCheck) -> str:
